@@ -1,0 +1,1 @@
+"""Files, settings, the cache and safe writing."""

@@ -1,0 +1,1 @@
+"""Rewrites of loops and expressions for speed, made before translation."""

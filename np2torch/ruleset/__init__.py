@@ -1,0 +1,1 @@
+"""Loading the YAML rule tables and applying an entry to a call."""

@@ -1,0 +1,1 @@
+"""The helpers that are copied into converted projects."""

@@ -1,0 +1,1 @@
+"""Parsing source text, and editing it without disturbing what stays."""

@@ -1,0 +1,1 @@
+"""Running a command on original and converted code, and comparing the two."""
