@@ -64,7 +64,7 @@ class Magics:
             lines = [f"# np2torch_timed_{number}", timed["code"], "# np2torch_timed_end"]
             return [indent + text for text in lines]
         # Naming NumPy keeps its import for the magic.
-        names = ", ".join(sorted(set(re.findall(r"\b(np|numpy)\.", line))))
+        names = ", ".join(sorted(set(re.findall(r"\b(np|numpy)\b(?=[.?])", line))))
         return [f"{indent}{magic['target'] or ''}np2torch_magic_{number}({names})"]
 
     def _restore_timed(self, match: re.Match[str]) -> str:

@@ -114,7 +114,8 @@ class Notebook:
 
 def _children(text: str, start: int) -> list[tuple[int, int]]:
     """Spans of the items of the JSON array at `start`, or of an object's keys and values."""
-    spans, position = [], start + 1
+    spans: list[tuple[int, int]] = []
+    position = start + 1
     while True:
         gap = _SEPARATORS.match(text, position)
         assert gap is not None

@@ -53,9 +53,10 @@ def _check_rules(settings: Settings) -> None:
         from np2torch.ruleset.errors import RuleError
         from np2torch.ruleset.loader import load_rules
 
+        load_rules.cache_clear()  # the files may have been edited since this process read them
         try:
             load_rules(settings.rules)
-        except (RuleError, OSError) as error:
+        except RuleError as error:
             raise ProjectError(str(error)) from error
 
 

@@ -61,10 +61,11 @@ def _in_processes(jobs: list[Job], workers: int) -> Iterator[tuple[Job, Any]]:
                 connection = idle.pop()
                 running[connection] = waiting.pop()
                 connection.send(running[connection].run)
-            for connection in wait(list(running)):
+            ready: list[Any] = wait(list(running))
+            for connection in ready:
                 job = running.pop(connection)
                 try:
-                    result = connection.recv()  # type: ignore[union-attr]
+                    result = connection.recv()
                     idle.append(connection)
                 except (EOFError, ConnectionError):
                     processes[connection].join()
