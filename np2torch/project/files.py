@@ -83,7 +83,7 @@ def select(
 def project_sources(root: Path, near: Iterable[Path], skip: Path | None) -> tuple[set[Path], bool]:
     """The sources that may call the files in `near`, and whether the search had to be cut short."""
     marked = is_marked(root)
-    shared = is_shared(root) and not (root / "pyproject.toml").is_file()
+    shared = is_shared(root)
     limit = None if marked else MAX_UNMARKED_FILES
     files = [] if shared else list(islice(_walk(root, _inherited(root), skip), limit))
     too_many = len(files) == limit

@@ -5,13 +5,19 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 STATE_FOLDER = ".np2torch"
-_SHARED_NAMES = {"site-packages", "dist-packages", "tmp", "Temp", "Desktop", "Downloads"}
+_PLACES_FOR_EVERYTHING = {"site-packages", "dist-packages", "Desktop", "Downloads"}
 
 
 def is_shared(folder: Path) -> bool:
     """Whether the folder holds unrelated things, so that it is not one project."""
-    home = Path(os.path.expanduser("~")).resolve()
-    return folder.name in _SHARED_NAMES or home.is_relative_to(folder) or folder == folder.parent
+    if (folder / "pyproject.toml").is_file():
+        return False
+    # Even under version control, as a home folder may be.
+    places = [os.path.expanduser("~"), "/tmp", *map(os.environ.get, ("TMPDIR", "TEMP"))]
+    if any(place and Path(place).resolve() == folder for place in places):
+        return True
+    catch_all = folder.name in _PLACES_FOR_EVERYTHING or folder == folder.parent
+    return catch_all and not is_package(folder) and not is_marked(folder)
 
 
 def is_package(folder: Path) -> bool:
@@ -31,8 +37,7 @@ def upwards(folder: Path) -> Iterator[Path]:
     yield folder
     if not is_shared(folder):
         for parent in folder.parents:
-            # A home folder under version control is still not the project.
-            if is_shared(parent) and not (parent / "pyproject.toml").is_file():
+            if is_shared(parent):
                 return
             yield parent
 

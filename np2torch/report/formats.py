@@ -133,8 +133,7 @@ def markdown_literal(text: str) -> str:
     if len(text) > _MARKDOWN_CELL_CHARACTERS:
         text = text[:_MARKDOWN_CELL_CHARACTERS] + "..."
     ticks = "`" * (_longest_backticks(text) + 1)
-    # A pipe ends the cell, even in a code span, unless an odd number of backslashes comes first.
-    escaped = re.sub(r"(\\*)\|", r"\1\1\\|", printable(text))
+    escaped = printable(text).replace("|", "\\|")  # a bare pipe ends the cell, even in a code span
     return f"{ticks} {escaped} {ticks}" if text else ""
 
 

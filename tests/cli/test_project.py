@@ -39,6 +39,13 @@ def test_excludes_hold_for_named_files_and_nested_projects(project):
     assert project.converted_by(*names, "--exclude", "*_pb2.py") == {"a.py", "sub/e.py"}
 
 
+def test_settings_are_found_from_a_subfolder(project, monkeypatch):
+    project.write({"pyproject.toml": '[tool.np2torch]\nexclude = ["tmp/old/"]\n'})
+    project.write({"tmp/old/a.py": project.PLAIN, "tmp/b.py": project.PLAIN})
+    monkeypatch.chdir("tmp")
+    assert project.converted_by(".") == {"tmp/b.py"}
+
+
 def test_ignored_and_foreign_files_are_converted_only_if_named(project):
     wanted = {"a.py", "sub/gen_keep.py", "pkg/build/b.py"}
     others = {"gen_a.py", "sub/gen_b.py", "scratch/c.py", "env/d.py", ".tox/e.py", "build/f.py"}
