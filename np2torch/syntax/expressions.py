@@ -247,7 +247,9 @@ def _yield(cursor: Cursor, node: cst.Yield) -> ast.expr:
 def _elements(cursor: Cursor, node: Any) -> list[ast.expr]:
     lowered = []
     for element in node.elements:
-        lowered.append(expression(cursor, element.value if type(element) is cst.Element else element))
+        lowered.append(
+            expression(cursor, element.value if type(element) is cst.Element else element)
+        )
         comma(cursor, element)
     return lowered
 

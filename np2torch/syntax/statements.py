@@ -180,7 +180,9 @@ def _match(cursor: Cursor, node: cst.Match) -> ast.stmt:
         start = cursor.take("case")
         shape = pattern(cursor, case.pattern)
         guard = after(cursor, "if", case.guard)
-        lowered.cases.append(cursor.finish(ast.match_case(shape, guard, _block(cursor, case)), start))
+        lowered.cases.append(
+            cursor.finish(ast.match_case(shape, guard, _block(cursor, case)), start)
+        )
     return lowered
 
 

@@ -24,7 +24,9 @@ def lower_string(cursor: Cursor, node: Any, expression: Lowering) -> ast.expr:
     literals.append(node)
     if all(type(literal) is cst.SimpleString for literal in literals):
         values = [_plain_value(cursor, literal) for literal in literals]
-        return ast.Constant(values[0][:0].join(values), "u" if literals[0].value[0] == "u" else None)
+        return ast.Constant(
+            values[0][:0].join(values), "u" if literals[0].value[0] == "u" else None
+        )
     joined = _JoinedString(cursor, expression)
     for literal in literals:
         if type(literal) is cst.SimpleString:
