@@ -2,6 +2,7 @@
 
 import ast
 import json
+from collections.abc import Callable
 from typing import Any, Protocol
 
 from np2torch.analysis import values as vl
@@ -57,22 +58,7 @@ def render(binding: Binding, writer: Writer, unshared: bool) -> str:
 
 
 def _as_argument(code: Code) -> str:
-    return f"({code[0]})" if code[1] < pr.LAMBDA else code[0]
-
-
-class _Text(ast.Name):
-    """Finished code inside a template's tree. Unparsing a name prints it as it is."""
-
-    precedence = pr.ATOM
-
-
-def _text(code: Code) -> ast.expr:
-    text, precedence = code
-    if text in ("True", "False", "None") or (text.isdecimal() and text.isascii()):
-        return parse_expression(text)
-    node = _Text(text, ast.Load())
-    node.precedence = precedence
-    return node
+    return pr.parenthesized(*code, pr.LAMBDA)
 
 
 class _Filler:
@@ -80,6 +66,16 @@ class _Filler:
         self.binding, self.writer = binding, writer
         self.parameters = binding.rule.by_name
         self.variables: set[str] = set()
+        self.precedences: dict[ast.AST, int] = {}
+
+    def placed(self, code: Code) -> ast.expr:
+        """Finished code as a node of the template's tree: a name unparses to its text."""
+        text, precedence = code
+        if text in ("True", "False", "None") or (text.isdecimal() and text.isascii()):
+            return parse_expression(text)
+        node = ast.Name(text, ast.Load())
+        self.precedences[node] = precedence
+        return node
 
     def as_written(self, argument: Argument) -> Code:
         return self.writer.code(argument), self.writer.precedence(argument)
@@ -121,9 +117,12 @@ class _Filler:
     def filled(self, template: Template) -> str:
         self.variables = template.variables
         tree = self.visit(template.tree)
-        if isinstance(tree, _Text):
-            return _as_argument((tree.id, tree.precedence))
-        return _Unparser.text(tree)
+        for parent in ast.walk(ast.Expression(tree)):
+            for child in ast.iter_child_nodes(parent):
+                if isinstance(child, ast.Name) and child in self.precedences:
+                    needed = pr.required(child, parent)
+                    child.id = pr.parenthesized(child.id, self.precedences[child], needed)
+        return ast.unparse(tree)
 
     def visit(self, node: Any) -> Any:
         """A copy of part of a template, with the arguments in place."""
@@ -134,7 +133,7 @@ class _Filler:
         if isinstance(node, ast.Name) and node.id not in self.variables:
             return self.name(node.id)
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
-            return _Text(json.dumps(node.value, ensure_ascii=False), ast.Load())
+            return ast.Name(json.dumps(node.value, ensure_ascii=False), ast.Load())
         return folded(type(node)(**{key: self.visit(part) for key, part in ast.iter_fields(node)}))
 
     def spread(self, node: Any) -> list[Any]:
@@ -153,7 +152,7 @@ class _Filler:
 
     def gathered(self, parameter: Parameter) -> list[tuple[str | None, ast.expr]]:
         return [
-            (keyword, _text(self.argument(parameter, argument)))
+            (keyword, self.placed(self.argument(parameter, argument)))
             for owner, argument, keyword in self.labelled()
             if owner is parameter
         ]
@@ -161,7 +160,7 @@ class _Filler:
     def name(self, name: str) -> ast.expr:
         parameter = self.parameters.get(name)
         if parameter is None:
-            return _Text(self.writer.name(name), ast.Load())
+            return ast.Name(self.writer.name(name), ast.Load())
         if parameter.variadic:
             values = [value for _, value in self.gathered(parameter)]
             if parameter.kind in ("shape", "axis") and len(values) == 1:
@@ -169,30 +168,21 @@ class _Filler:
                     return values[0]
             return ast.Tuple(values, ast.Load())
         if name in self.binding.call.arguments:
-            return _text(self.argument(parameter, self.binding.given_for(parameter)[0]))
+            return self.placed(self.argument(parameter, self.binding.given_for(parameter)[0]))
         default = self.visit(parse_expression(parameter.default))
         if parameter.kind in TENSOR_KINDS and parameter.default != "None":
             return ast.Call(self.name(CASTS[parameter.kind]), [default], [])
         return default
 
 
-class _Unparser:
-    @staticmethod
-    def text(tree: ast.expr) -> str:
-        for parent in list(ast.walk(tree)):
-            for child in ast.iter_child_nodes(parent):
-                if isinstance(child, _Text):
-                    if child.precedence < pr.required(parent, child):
-                        child.id = f"({child.id})"
-                    child.__class__ = ast.Name
-        return ast.unparse(tree)
-
-
 class UninformedWriter:
     """Writes arguments about which nothing is known, so that every cast is needed."""
 
-    def __init__(self, spell: Any = str) -> None:
-        self.name = spell
+    def __init__(self, spell: Callable[[str], str] = str) -> None:
+        self.spell = spell
+
+    def name(self, name: str) -> str:
+        return self.spell(name)
 
     def code(self, argument: Argument) -> str:
         return ast.unparse(argument.node)
