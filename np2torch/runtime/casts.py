@@ -49,7 +49,7 @@ def _is_python_number(x: Any) -> bool:
 def _has_tensor_form(x: Any) -> bool:
     """Whether `x` is an ndarray or NumPy scalar that means the same as a tensor."""
     plain = type(x) is np.ndarray or isinstance(x, (np.generic, np.memmap))
-    return plain and x.dtype.char in "?bhilqnpBHILQNPefdFD"
+    return plain and (torch.compiler.is_compiling() or x.dtype.char in "?bhilqnpBHILQNPefdFD")
 
 
 def _can_share(array: np.ndarray) -> bool:
@@ -126,6 +126,9 @@ def _from_numbers(x: Any, numbers: list[Any], dtype: Any) -> torch.Tensor:
     if numbers and dtype in _FLOAT_THAT_HOLDS and dtype != torch.bool:
         _check_fits(min(numbers), dtype)
         _check_fits(max(numbers), dtype)
+        if dtype == torch.uint64:  # which torch makes of ints only
+            whole = torch.tensor([int(number) for number in numbers], dtype=dtype)
+            return whole.view(torch.tensor(x, dtype=torch.float64).shape)
     return torch.tensor(x, dtype=dtype)
 
 
@@ -146,7 +149,7 @@ def as_tensor(x: Any, dtype: Any = None) -> torch.Tensor:
     array = np.asanyarray(x)
     if dtype is not None and type(array) is np.ndarray:
         array = array.astype(str(dtype).removeprefix("torch."), copy=False)
-    if not torch.compiler.is_compiling() and not _has_tensor_form(array):
+    if not _has_tensor_form(array):
         raise TypeError(f"a tensor cannot stand for {type(x).__name__} of dtype {array.dtype}")
     return _from_ndarray(array)
 
