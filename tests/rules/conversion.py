@@ -62,6 +62,7 @@ class Conversion:
     def __init__(self, rule, example, run, mode, in_float64=None):
         self.rule, self.run, self.mode, self.in_float64 = rule, run, mode, in_float64
         self.uses, self.others, self.bridges = [], [], 0
+        self.referenced = False  # the rule under test is named without being called
         self._texts = {}
         self.text = ast.unparse(self.converted(example.tree))
 
@@ -149,6 +150,8 @@ class Conversion:
         owner = self.run.values.get(position(node.value))
         if isinstance(owner, np.random.Generator | np.random.RandomState):
             return f"numpy.random.Generator.{node.attr}"
+        if isinstance(owner, np.dtype):
+            return f"dtype.{node.attr}"
         return f"ndarray.{node.attr}" if is_array(owner) else None
 
     def special(self, node):
@@ -180,6 +183,7 @@ class Conversion:
             return self.use(node, rule, bind(rule, [], {}), ast.unparse(node))
         text = rule and not rule.stays and reference(rule, self)
         self.bridges += not text
+        self.referenced |= bool(text) and RULES.get(name).entry is self.rule.entry
         return f"({text})" if text else f"_on_numpy({ast.unparse(node)})"
 
     def call(self, node, name, receiver):
@@ -202,6 +206,7 @@ class Conversion:
             return self.use(node, rule, bind(rule, own if rule.parameters else [], {}), fallback)
         if None in keywords or any(isinstance(argument, ast.Starred) for argument in node.args):
             if rule and rule.helper and not receiver:
+                self.referenced |= RULES.get(name).entry is self.rule.entry
                 return f"{self.name(rule.helper)}({', '.join(texts)})"
             return self.use(node, rule, None, fallback)
         binding = rule and bind(rule, own + positional, keywords, method=bool(receiver))

@@ -244,7 +244,8 @@ def faults(rule, example):
             if key not in conversions:
                 conversions[key] = cv.Conversion(rule, example, run, mode, in_float64)
             conversion = conversions[key]
-            if not any(use.rewritten or rule.stays or rule.findings for use in conversion.uses):
+            used = any(use.rewritten or rule.stays or rule.findings for use in conversion.uses)
+            if not (used or conversion.referenced):
                 continue
             reached = True
             if conversion.text in tried and mode != cv.UNANNOTATED:

@@ -17,7 +17,7 @@ POSITIONAL = (inspect.Parameter.POSITIONAL_ONLY, inspect.Parameter.POSITIONAL_OR
 def real_object(name):
     """None for a name that this version does not have."""
     root, *path = name.split(".")
-    found = np.ndarray if root == "ndarray" else importlib.import_module(root)
+    found = getattr(np, root) if root in ("ndarray", "dtype") else importlib.import_module(root)
     for attribute in path:
         found = getattr(found, attribute, None)
     return found
