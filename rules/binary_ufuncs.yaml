@@ -43,6 +43,7 @@ numpy.floor_divide:
     - when: *inexact
       use: x1 // x2
   helper: array_floor_divide
+  differentiable: false
   returns: &bools_widen
     - {when: signed(x1) or signed(x2), dtype: "promote(x1, x2)", rank: *broadcast}
     - {dtype: "either(promote(x1, x2), promote(x1, x2, int8))", rank: *broadcast}

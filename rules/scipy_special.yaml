@@ -195,18 +195,6 @@ scipy.special.xlog1py:
   torch: [{when: "usually(real(x1, x2))", use: "in_scipy_precision(torch.special.xlog1py, x1, x2)"}]
   examples: ["scipy.special.xlog1py(abs(x) + 1, abs(y) + 0.5)"]
 
-scipy.special.gammainc:
-  <<: *pair
-  torch: [{when: "usually(real(x1, x2))", use: "in_scipy_precision(torch.special.gammainc, x1, x2)"}]
-  differentiable: false
-  examples: ["scipy.special.gammainc(abs(x) + 1, abs(y) + 0.5)"]
-
-scipy.special.gammaincc:
-  <<: *pair
-  torch: [{when: "usually(real(x1, x2))", use: "in_scipy_precision(torch.special.gammaincc, x1, x2)"}]
-  differentiable: false
-  examples: ["scipy.special.gammaincc(abs(x) + 1, abs(y) + 0.5)"]
-
 scipy.special.logsumexp:
   signature: "(a: inexact, axis: axis = None, b: array = None, keepdims=False)"
   torch:

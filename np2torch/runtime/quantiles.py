@@ -75,7 +75,8 @@ def _quantiles(
 ) -> torch.Tensor:
     rows = _reduction_rows(as_tensor(a), axis, keepdims).sort().values
     weak, levels = type(q) in (int, float), as_tensor(q)
-    if not all(0 <= x <= whole for x in ([q] if weak else levels.reshape(-1).tolist())):
+    checked = [q] if weak else [] if torch.compiler.is_compiling() else levels.reshape(-1).tolist()
+    if not all(0 <= level <= whole for level in checked):
         raise ValueError(f"Quantiles must be in the range [0, {whole}]")
     if rows.shape[-1] == 0 and skip_nans:
         return inexact(rows).mean(-1)

@@ -45,7 +45,9 @@ def _on_promoted(function: Callable, x1: Any, x2: Any) -> torch.Tensor:
 def _on_float_pair(function: Callable, x1: Any, x2: Any) -> torch.Tensor:
     dtype = result_type(x1, x2)
     if not (dtype.is_floating_point or dtype.is_complex):
-        x1, x2 = (x if isinstance(x, int) else floating(x) for x in (x1, x2))
+        # Two arrays each take their own float width; a Python integer takes the array's.
+        common = dtype if isinstance(x1, int) or isinstance(x2, int) else None
+        x1, x2 = (x if isinstance(x, int) else floating(as_tensor(x, common)) for x in (x1, x2))
     return function(*map(floating, promoted(x1, x2)))
 
 
