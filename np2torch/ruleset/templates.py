@@ -54,7 +54,14 @@ def render(binding: Binding, writer: Writer, unshared: bool) -> str:
         parts = [f"value={code}", f"out={target}"]
     if "where" in arguments and rule.by_name["where"].implied:
         parts.append(f"where={_as_argument(filler.as_written(arguments['where']))}")
-    return f"{writer.name('write_into')}({', '.join(parts)})"
+    stored = f"{writer.name('write_into')}({', '.join(parts)})"
+    if out.value.kinds == vl.NONE:
+        return code
+    if out.value.may_be(vl.NONE) and isinstance(out.node, ast.Name | ast.Attribute):
+        return (
+            f"{pr.parenthesized(code, pr.of_code(code), pr.OR)} if {target} is None else {stored}"
+        )
+    return stored
 
 
 def _as_argument(code: Code) -> str:

@@ -155,7 +155,13 @@ class Conversion:
         return f"ndarray.{node.attr}" if is_array(owner) else None
 
     def special(self, node):
+        if isinstance(node, ast.Call) and getattr(node.func, "id", None) == "abs":
+            return self.call(node, "numpy.abs", None) if self.facts_say_array(node) else None
+        if isinstance(node, ast.Subscript) and (name := dotted(node.value)):
+            return self.subscript(node, name)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            if self.member(node.func) == "dtype.type":
+                return None
             if name := dotted(node.func):
                 return self.call(node, name, None)
             if name := self.member(node.func):
@@ -169,6 +175,16 @@ class Conversion:
                 fallback = f"_on_numpy(getattr)({self.code(receiver)}, {node.attr!r})"
                 return self.use(node, rule, rule and bind(rule, [receiver], {}, True), fallback)
         return None
+
+    def subscript(self, node, name):
+        rule = self.rule_for(name)
+        if not (rule and rule.indexable):
+            return None
+        text = ast.unparse(ast.Subscript(_code(self.name(rule.helper)), self.converted(node.slice)))
+        if RULES.get(name).entry is not self.rule.entry:
+            return text
+        self.uses.append(Use(node, bind(rule, [], {}), True))
+        return f"_use({len(self.uses) - 1}, {text})"
 
     def rule_for(self, name):
         rule = RULES.get(name)

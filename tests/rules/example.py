@@ -82,7 +82,7 @@ class Example:
             for rank in self.ranks
             if any(self.under_numpy(inputs.Case(dtype, dtype, rank)) for dtype in self.dtypes)
         ]
-        found = inputs.cases(self.names, self.dtypes, ranks, len(self.code)) if ranks else []
+        found = inputs.cases(self.names, self.dtypes, ranks) if ranks else []
         return [case for case in found if self.under_numpy(case)]
 
     def under_numpy(self, case):

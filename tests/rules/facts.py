@@ -44,6 +44,8 @@ def describe(value):
         return Value(vl.RANDOM)
     if isinstance(value, range):
         return vl.container(vl.ITERATOR, Value(vl.INT))
+    if isinstance(value, bytes):
+        return Value(vl.STR)
     if hasattr(value, "__next__"):
         return Value(vl.ITERATOR)
     if callable(value):

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import importlib
+import operator
 import re
 import warnings
 from functools import cache
@@ -14,6 +15,7 @@ import torch
 
 from np2torch import runtime
 from np2torch.analysis import dtypes as dt
+from np2torch.analysis.values import as_array
 from tests.rules import conversion as cv
 from tests.rules import inputs
 from tests.rules.example import MODULES, RESULT, position, program
@@ -43,11 +45,14 @@ def to_numpy(value):
         return value.numpy(force=True)
     if isinstance(value, torch.dtype):
         return np.dtype(str(value).removeprefix("torch."))
-    return type(value)(map(to_numpy, value)) if type(value) in (list, tuple) else value
+    if type(value) in (list, tuple):
+        items = type(value)(map(to_numpy, value))
+        return value if all(map(operator.is_, items, value)) else items
+    return value
 
 
 def _to_torch(value):
-    if is_array(value) and type(value) in (np.ndarray, value.dtype.type) and dtype_bit(value.dtype):
+    if (type(value) is np.ndarray or isinstance(value, np.generic)) and dtype_bit(value.dtype):
         return HELPERS.as_tensor(value)
     if isinstance(value, list | tuple):
         return (list if isinstance(value, list) else tuple)(map(_to_torch, value))
@@ -72,7 +77,7 @@ _SCOPE = {
 
 class TorchRun(NamedTuple):
     result: object
-    inputs: dict
+    variables: dict
     used: dict  # what each use of the rule under test gave
 
 
@@ -94,7 +99,7 @@ def under_torch(conversion, given, guarded=False):
     guard = HELPERS.NumPyDtypes() if guarded else contextlib.nullcontext()
     with guard:
         exec(_compiled(conversion.text), scope)
-    return TorchRun(scope.get(RESULT), given, used)
+    return TorchRun(scope.get(RESULT), scope, used)
 
 
 def difference(expected, actual, tolerance):
@@ -147,6 +152,8 @@ def _tolerance(example, run):
     """That of the narrowest float which the example computes."""
     computed = [n for n in ast.walk(example.tree) if isinstance(n, ast.Call | ast.BinOp)]
     arrays = [leaf for node in computed for leaf in leaves(run.values.get(position(node)))]
+    if "out=" in example.code:  # the result is widened afterwards
+        arrays += leaves(list(run.inputs.values()))
     return max([1e-9, *(_TOLERANCES.get(dtype_bit(array.dtype), 0) for array in arrays)])
 
 
@@ -158,12 +165,12 @@ def _shares(first, second):
     return both and np.may_share_memory(first, second)
 
 
-def _aliasing_fault(conversion, expected, actual):
+def _aliasing_fault(conversion, expected, result, given):
     bindings = [use.binding for use in conversion.uses] + conversion.others
     stale = any((binding.view() or ("",))[0] == "stale" for binding in bindings)
-    for want, got in zip(leaves(expected.result), leaves(actual.result)):
+    for want, got in zip(leaves(expected.result), leaves(result)):
         for name, source in expected.inputs.items():
-            in_numpy, in_torch = _shares(want, source), _shares(got, actual.inputs[name])
+            in_numpy, in_torch = _shares(want, source), _shares(got, given[name])
             if in_torch and not in_numpy:
                 return f"the result shares memory with `{name}` in torch only"
             if in_numpy and not in_torch and not stale:
@@ -190,12 +197,14 @@ def _declaration_fault(use, value, expected, case, mode):
 def _fault(rule, example, case, mode, conversion):
     expected = example.under_numpy(case)
     guarded = mode == cv.UNANNOTATED and not case.usual
+    given = inputs.torch_inputs(example.names, case)
     try:
-        actual = under_torch(conversion, inputs.torch_inputs(example.names, case), guarded)
+        actual = under_torch(conversion, given, guarded)
     except Exception as error:
         # torch refuses to order complex numbers, and that is reported rather than worked round.
         ordered = rule.ordering or any(other.rule.ordering for other in conversion.others)
-        if ordered and any(value.dtypes & dt.COMPLEX for value in expected.facts.values()):
+        arrays = (as_array(value) for value in expected.facts.values())
+        if ordered and any(array.dtypes in (dt.COMPLEX64, dt.COMPLEX128) for array in arrays):
             return None
         return f"{type(error).__name__}: {error}"
     draws = rule.stays and any(use.rewritten for use in conversion.uses)
@@ -203,17 +212,17 @@ def _fault(rule, example, case, mode, conversion):
     if fault := difference(expected.result, actual.result, tolerance):
         return fault
     for name, value in expected.inputs.items():
-        if fault := difference(value, actual.inputs[name], tolerance):
+        if fault := difference(value, given[name], tolerance):
             return f"`{name}` is left different: {fault}"
     if mode != cv.UNSHARED and not conversion.bridges:
-        if fault := _aliasing_fault(conversion, expected, actual):
+        if fault := _aliasing_fault(conversion, expected, actual.result, given):
             return fault
     for index, value in actual.used.items():
         use = conversion.uses[index]
         if fault := _declaration_fault(use, value, expected, case, mode):
             return fault
         out = use.rewritten and use.binding.out and getattr(use.binding.out.node, "id", None)
-        if out in actual.inputs and value is not actual.inputs[out]:
+        if actual.variables.get(out) is not None and value is not actual.variables[out]:
             return "the result is not the `out` that was given"
     return None
 
@@ -229,10 +238,10 @@ def _modes(rule, example, case):
     return modes
 
 
-def faults(rule, example):
+def faults(rule, example, must_apply=True):
     """A description of each case in which the example goes wrong."""
     cases = example.cases()
-    if not cases:
+    if must_apply and not cases:
         return [f"{example.code}\n  NumPy raises in every case: {example.last_error!r}"]
     found, reached, conversions = [], False, {}
     in_float64 = next((example.under_numpy(case) for case in cases if case.usual), None)
@@ -256,7 +265,11 @@ def faults(rule, example):
             if fault:
                 found.append(f"{describe_run(example, case, mode, conversion)}\n  {fault}")
                 break
-    return found if reached or rule.stays else [f"{example.code}\n  the rule never applies"]
+    return (
+        found
+        if reached or rule.stays or not must_apply
+        else [f"{example.code}\n  the rule never applies"]
+    )
 
 
 def _kinds(run):

@@ -1,6 +1,5 @@
 """The values that examples are written over, and the cases that each example runs in."""
 
-import os
 from functools import cache
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ PYTHON_DTYPES = ("float64", "int64", "bool", "complex128")  # those that a list 
 SHAPES = ((), (5,), (3, 4), (2, 3, 4), (2, 3, 2, 2))
 FIRST, SECOND = ("x", "v", "m", "spd", "t"), ("y", "w", "n")
 NAMES = frozenset({*FIRST, *SECOND, "idx", "mask", "s"})
-EVERY_CASE = bool(os.environ.get("NP2TORCH_EVERY_CASE"))
 
 
 class Case(NamedTuple):
@@ -87,21 +85,18 @@ def torch_inputs(names, case):
     }
 
 
-def cases(names, dtypes, ranks, turn):
-    """Every rank for the first dtype; the others take the ranks in turn, to keep the run short."""
+def cases(names, dtypes, ranks):
     varied = names & {*FIRST, *SECOND}
     pairs = [(dtype, dtype) for dtype in (dtypes if varied else dtypes[:1])]
     both = bool(names & {*FIRST} and names & {*SECOND})
     if both:
         pairs += [pair for pair in MIXED if set(pair) <= set(dtypes)]
-    found = []
-    for position, pair in enumerate(pairs):
-        chosen = ranks if EVERY_CASE or not position else [ranks[(position + turn) % len(ranks)]]
-        found += [Case(*pair, rank) for rank in chosen]
-    arrays = frozenset(names - {"s"})
-    for position, dtype in enumerate(d for d in PYTHON_DTYPES if (d, d) in pairs and arrays):
-        if EVERY_CASE or position < 2:
-            found.append(Case(dtype, dtype, ranks[-position % len(ranks)], arrays))
-    if both and ("float32", "float64") in pairs:
-        found.append(Case("float32", "float64", ranks[0], arrays & {*SECOND}))
+    found = [Case(*pair, rank) for pair in pairs for rank in ranks]
+    arrays, few_ranks = names - {"s"}, sorted({ranks[0], ranks[len(ranks) // 2]})
+    for dtype in PYTHON_DTYPES if arrays else ():
+        if (dtype, dtype) in pairs:
+            found += [Case(dtype, dtype, rank, arrays) for rank in few_ranks]
+    for pair in (("float32", "float64"), ("uint8", "int64")) if both else ():
+        if set(pair) <= set(dtypes):  # a Python number is weak, and a list is not
+            found += [Case(*pair, rank, arrays & {*SECOND}) for rank in few_ranks]
     return found

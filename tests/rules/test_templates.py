@@ -17,9 +17,7 @@ STD = rule(
     ],
     helper="std",
 )
-SQRT = rule(
-    "(x: floating, /)", ufunc=True, torch="torch.sqrt(x)", returns={"dtype": "floating(x)"}
-)
+SQRT = rule("(x: floating, /)", ufunc=True, torch="torch.sqrt(x)", returns={"dtype": "floating(x)"})
 
 
 @pytest.mark.parametrize(
@@ -106,7 +104,9 @@ def test_a_view_is_used_only_where_nothing_is_written():
 
 
 def test_ufunc_keywords():
-    assert written(SQRT, "vector, q, where=r") == "write_into(q, torch.sqrt(vector), where=r)"
+    assert written(SQRT, "ints, single, where=r") == "write_into(single, torch.sqrt(ints), where=r)"
+    optional = "torch.sqrt(vector) if q is None else write_into(q, torch.sqrt(vector))"
+    assert written(SQRT, "vector, out=q") == optional
     assert written(SQRT, "p, dtype=float32") == "torch.sqrt(as_tensor(p, float32))"
     assert written(SQRT, "p, where=r") is None
     assert written(SQRT, "p, dtype=unknown") is None
