@@ -20,7 +20,20 @@ MAX_FORMATTED_CHARACTERS = 5_000
 _NARROWEST_LINE = 20
 _KEYWORD = re.compile(r"@|\w*")
 _BLOCK_KEYWORDS = frozenset(
-    "if elif else for while with try except finally def class async".split()
+    [
+        "if",
+        "elif",
+        "else",
+        "for",
+        "while",
+        "with",
+        "try",
+        "except",
+        "finally",
+        "def",
+        "class",
+        "async",
+    ]
 )
 # Where black and `ast.unparse` may disagree, apart from slices: see `_is_formatted`.
 _DOUBTFUL = re.compile(

@@ -1,7 +1,7 @@
 """Lower libcst's statements to `ast` nodes.
 
 The tree is that of Python 3.11 whatever the interpreter, so that analyses meet one grammar:
-`type X = ...` stands as an assignment, a lazy import as an import, and type parameters are left out.
+`type X = ...` stands as an assignment and a lazy import as an import. Type parameters are dropped.
 """
 
 import ast
