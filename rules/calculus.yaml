@@ -13,7 +13,8 @@ numpy.diff:
   returns:
     - {when: given(prepend) or given(append), rank: a, memory: a}
     - {when: positive(n), dtype: a, rank: a}
-    - {dtype: a, rank: a, memory: a}
+    - {when: is_tensor(a), dtype: a, rank: a, memory: a}
+    - {kind: "either(tensor, a)", dtype: a, rank: a, memory: a}
   fuses: true
   examples:
     - np.diff(x)

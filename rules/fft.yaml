@@ -140,7 +140,7 @@ numpy.fft.fftfreq:
   returns: {dtype: float64, rank: 1}
   examples:
     - np.fft.fftfreq(6)
-    - np.fft.fftfreq(len(v), d=0.3)
+    - np.fft.fftfreq(5, d=0.3)
     - np.fft.fftfreq(7, np.sqrt(2.0))
 
 numpy.fft.rfftfreq:
@@ -155,7 +155,7 @@ numpy.fft.rfftfreq:
   returns: {dtype: float64, rank: 1}
   examples:
     - np.fft.rfftfreq(6)
-    - np.fft.rfftfreq(len(v), d=0.3)
+    - np.fft.rfftfreq(5, d=0.3)
     - np.fft.rfftfreq(7, np.sqrt(2.0))
 
 numpy.fft.fftshift:

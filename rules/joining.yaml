@@ -1,4 +1,4 @@
-# Joining arrays and splitting them.
+# Joining arrays and splitting them. Lists go to the helpers, which put them on the right device.
 
 numpy.concatenate:
   also: [numpy.concat]
@@ -6,9 +6,9 @@ numpy.concatenate:
     (arrays: arrays, /, axis: axis = 0, out: out = None, *, dtype: dtype = None,
     casting='same_kind')
   torch:
-    - when: promotes(arrays) and not given(axis)
+    - when: is_tensor(arrays) and promotes(arrays) and not given(axis)
       use: torch.cat(arrays)
-    - when: promotes(arrays) and is_int(axis)
+    - when: is_tensor(arrays) and promotes(arrays) and is_int(axis)
       use: torch.cat(arrays, dim=axis)
   helper: concatenate
   returns:
@@ -28,9 +28,9 @@ numpy.stack:
   signature: >-
     (arrays: arrays, axis: int = 0, out: out = None, *, dtype: dtype = None, casting='same_kind')
   torch:
-    - when: promotes(arrays) and not given(axis)
+    - when: is_tensor(arrays) and promotes(arrays) and not given(axis)
       use: torch.stack(arrays)
-    - when: promotes(arrays)
+    - when: is_tensor(arrays) and promotes(arrays)
       use: torch.stack(arrays, dim=axis)
   helper: stack
   returns: {dtype: promote(arrays), rank: item(arrays) + 1}
@@ -44,7 +44,7 @@ numpy.stack:
 numpy.hstack:
   signature: "(tup: arrays, *, dtype: dtype = None, casting='same_kind')"
   torch:
-    - when: promotes(tup)
+    - when: is_tensor(tup) and promotes(tup)
       use: torch.hstack(tup)
   helper: hstack
   returns: {dtype: promote(tup), rank: "at_least(1, item(tup))"}
@@ -55,7 +55,7 @@ numpy.vstack:
   also: [numpy.row_stack]
   signature: "(tup: arrays, *, dtype: dtype = None, casting='same_kind')"
   torch:
-    - when: promotes(tup)
+    - when: is_tensor(tup) and promotes(tup)
       use: torch.vstack(tup)
   helper: vstack
   returns: {dtype: promote(tup), rank: "at_least(2, item(tup))"}
@@ -68,7 +68,7 @@ numpy.vstack:
 numpy.dstack:
   signature: "(tup: arrays)"
   torch:
-    - when: promotes(tup)
+    - when: is_tensor(tup) and promotes(tup)
       use: torch.dstack(tup)
   helper: dstack
   returns: {dtype: promote(tup), rank: "at_least(3, item(tup))"}
@@ -78,7 +78,7 @@ numpy.dstack:
 numpy.column_stack:
   signature: "(tup: arrays)"
   torch:
-    - when: promotes(tup)
+    - when: is_tensor(tup) and promotes(tup)
       use: torch.column_stack(tup)
   helper: column_stack
   returns: {dtype: promote(tup), rank: "at_least(2, item(tup))"}
@@ -116,9 +116,11 @@ numpy.c_:
 numpy.append:
   signature: "(arr: array, values: array, axis: axis = None)"
   torch:
-    - when: promotes(arr, values) and is_int(axis)
+    - when: is_tensor(arr, values) and promotes(arr, values) and is_int(axis)
       use: torch.cat((arr, values), dim=axis)
-    - when: promotes(arr, values) and is_none(axis) and rank(arr) == 1 and rank(values) == 1
+    - when: >-
+        is_tensor(arr, values) and promotes(arr, values) and is_none(axis)
+        and rank(arr) == 1 and rank(values) == 1
       use: torch.cat((arr, values))
   helper: append
   returns:
@@ -135,6 +137,7 @@ numpy.insert:
     - {when: is_none(axis), dtype: arr, rank: 1}
     - {when: is_int(axis), dtype: arr, rank: arr}
     - {dtype: arr}
+  host: true
   examples:
     - np.insert(x, 0, 1)
     - np.insert(v, -2, w)
@@ -165,7 +168,10 @@ numpy.split:
   helper: split
   returns: &parts {kind: list, item: {dtype: ary, rank: ary, memory: ary}}
   fuses: true
-  examples: ["np.split(m, 2)", "np.split(t, [1, 3], axis=2)", "np.split(v, idx)"]
+  examples:
+    - np.split(m, 2)
+    - np.split(t.T, [1, 3], axis=2)
+    - {code: "np.split(v, idx)", dtypes: [int64]}
 
 numpy.array_split:
   signature: "(ary: array, indices_or_sections: shape, axis: int = 0)"
@@ -175,7 +181,10 @@ numpy.array_split:
   helper: array_split
   returns: *parts
   fuses: true
-  examples: ["np.array_split(v, 3)", "np.array_split(t, [1, -1], axis=1)", "np.array_split(v, 2.0)"]
+  examples:
+    - np.array_split(v, 3)
+    - np.array_split(t.T, [1, -1], axis=1)
+    - np.array_split(v, 2.0)
 
 numpy.hsplit:
   signature: "(ary: array, indices_or_sections: shape)"

@@ -82,7 +82,7 @@ numpy.linalg.slogdet:
 numpy.linalg.solve:
   signature: "(a: inexact, b: inexact)"
   torch:
-    - when: same_dtype(a, b) and (rank(a) == 2 or rank(b) == 1)
+    - when: is_tensor(a, b) and same_dtype(a, b) and (rank(a) == 2 or rank(b) == 1)
       use: torch.linalg.solve(a, b)
   helper: solve
   returns:
@@ -141,9 +141,9 @@ numpy.linalg.qr:
     - {kind: unknown}
   examples:
     - np.linalg.qr(m[:, :3])
-    - np.linalg.qr(m[:, :2], mode='complete').R
+    - {code: "np.linalg.qr(m[:, :2], mode='complete').R", dtypes: [int64, complex128]}
     - np.linalg.qr(m, 'r')
-    - np.linalg.qr(m, 'raw')
+    - {code: "np.linalg.qr(m, 'raw')", dtypes: [int64, complex128]}
 
 numpy.linalg.svd:
   signature: "(a: inexact, full_matrices=True, compute_uv=True, hermitian=False)"
@@ -201,7 +201,7 @@ numpy.linalg.eigh:
   returns: {kind: tuple, items: [*spectrum, *matrix]}
   examples:
     - np.linalg.eigh(spd).eigenvalues
-    - d, u = np.linalg.eigh(m, UPLO='U'); (u * d) @ u.conj().T
+    - d, u = np.linalg.eigh(spd, UPLO='U'); (u * d) @ u.conj().T
 
 numpy.linalg.eigvalsh:
   signature: "(a: inexact, UPLO='L')"
@@ -210,7 +210,7 @@ numpy.linalg.eigvalsh:
       use: torch.linalg.eigvalsh(a)
     - use: torch.linalg.eigvalsh(a, UPLO=UPLO)
   returns: *spectrum
-  examples: ["np.linalg.eigvalsh(spd)", "np.linalg.eigvalsh(m, 'U')"]
+  examples: ["np.linalg.eigvalsh(spd)", "np.linalg.eigvalsh(spd, 'U')"]
 
 numpy.linalg.matrix_rank:
   signature: "(A: inexact, tol=None, hermitian=False, *, rtol=None)"

@@ -37,7 +37,7 @@ numpy.ix_:
   returns: {kind: tuple, length: length(args), item: {rank: length(args), memory: args}}
   examples:
     - np.ix_(idx, [0, 1])
-    - m[np.ix_([True, False, True, True], range(2))]
+    - {code: "m[np.ix_([True, False, True, True], range(2))]", dtypes: [int64]}
     - np.ix_([], idx)
 
 numpy.s_:

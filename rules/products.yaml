@@ -4,7 +4,9 @@ numpy.dot:
   also: [ndarray.dot]
   signature: "(a: array, b: array, out: out = None)"
   torch:
-    - when: same_dtype(a, b) and usually(signed(a)) and rank(a) >= 1 and rank(b) in (1, 2)
+    - when: >-
+        is_tensor(a, b) and same_dtype(a, b) and usually(signed(a)) and rank(a) >= 1 and rank(b)
+        in (1, 2)
       use: a @ b
   helper: dot
   returns:
@@ -27,7 +29,7 @@ numpy.matmul:
   also: [numpy.linalg.matmul]
   signature: "(x1: array, x2: array, /, out: out = None, *, dtype: dtype = None)"
   torch:
-    - when: same_dtype(x1, x2) and usually(signed(x1))
+    - when: is_tensor(x1, x2) and same_dtype(x1, x2) and usually(signed(x1))
       use: x1 @ x2
   helper: matrix_product
   returns:
@@ -39,12 +41,12 @@ numpy.matmul:
     - np.matmul(m, n)
     - np.matmul(t, m[0])
     - np.linalg.matmul(v, w)
-    - np.matmul(m, m, out=n)
+    - np.matmul(m, m, out=m.copy())
 
 numpy.inner:
   signature: "(a: array, b: array, /)"
   torch:
-    - when: same_dtype(a, b) and usually(is_inexact(a))
+    - when: is_tensor(a, b) and same_dtype(a, b) and usually(is_inexact(a))
       use: torch.inner(a, b)
   helper: inner
   returns:
@@ -55,7 +57,7 @@ numpy.inner:
 numpy.outer:
   signature: "(a: array, b: array, out: out = None)"
   torch:
-    - when: promotes(a, b) and rank(a) == 1 and rank(b) == 1
+    - when: is_tensor(a, b) and promotes(a, b) and rank(a) == 1 and rank(b) == 1
       use: torch.outer(a, b)
   helper: outer
   returns: {dtype: "promote(a, b)", rank: 2}
@@ -72,7 +74,9 @@ numpy.linalg.outer:
 numpy.vdot:
   signature: "(a: array, b: array, /)"
   torch:
-    - when: same_dtype(a, b) and usually(is_inexact(a)) and rank(a) == 1 and rank(b) == 1
+    - when: >-
+        is_tensor(a, b) and same_dtype(a, b) and usually(is_inexact(a)) and rank(a) == 1 and
+        rank(b) == 1
       use: torch.vdot(a, b)
   helper: vdot
   returns: {dtype: "promote(a, b)", rank: 0}
@@ -102,7 +106,7 @@ numpy.tensordot:
   also: [numpy.linalg.tensordot]
   signature: "(a: array, b: array, axes=2)"
   torch:
-    - when: same_dtype(a, b) and usually(is_inexact(a)) and is_int(axes)
+    - when: is_tensor(a, b) and same_dtype(a, b) and usually(is_inexact(a)) and is_int(axes)
       use: torch.tensordot(a, b, dims=axes)
   helper: tensordot
   returns: {dtype: "promote(a, b)"}
@@ -117,7 +121,9 @@ numpy.einsum:
     (subscripts, /, *operands: array, out: out = None, dtype: dtype = None, order='K',
     casting='safe', optimize=False)
   torch:
-    - when: literal(subscripts) and same_dtype(operands) and usually(is_inexact(operands))
+    - when: >-
+        literal(subscripts) and is_tensor(operands) and same_dtype(operands) and
+        usually(is_inexact(operands))
       use: torch.einsum(subscripts, *operands)
   helper: einsum
   ignores: [optimize]
@@ -132,7 +138,7 @@ numpy.einsum:
     - np.einsum('ij,jk->ik', m, n)
     - np.einsum('...i,...i', x, y, optimize=True)
     - np.einsum('ii', m)
-    - np.einsum('ii->i', m)
+    - {code: "np.einsum('ii->i', m)", dtypes: [int16, float64]}
     - np.einsum('abi,ij,j->ba', t, m, n[0])
     - np.einsum(m, [0, 1], n, [1, 2], [2, 0])
 
@@ -159,8 +165,8 @@ numpy.linalg.cross:
   signature: "(x1: array, x2: array, /, *, axis: int = -1)"
   torch:
     - when: >-
-        same_dtype(x1, x2) and (rank(x1) == 1 and rank(x2) == 1 or rank(x1) == 2 and
-        rank(x2) == 2)
+        is_tensor(x1, x2) and same_dtype(x1, x2)
+        and (rank(x1) == 1 and rank(x2) == 1 or rank(x1) == 2 and rank(x2) == 2)
       use: torch.linalg.cross(x1, x2, dim=axis)
     - use: cross(x1, x2, axis=axis)
   returns: {dtype: "promote(x1, x2)", rank: "broadcast(x1, x2)"}
@@ -195,7 +201,7 @@ numpy.linalg.trace:
 numpy.linalg.multi_dot:
   signature: "(arrays: arrays)"
   torch:
-    - when: always_same_dtype(arrays) and is_inexact(arrays)
+    - when: is_tensor(arrays) and always_same_dtype(arrays) and is_inexact(arrays)
       use: torch.linalg.multi_dot(arrays)
   helper: multi_dot
   returns: {dtype: promote(arrays)}

@@ -12,7 +12,11 @@ numpy.tile:
     - {when: is_int(reps), dtype: A, rank: "at_least(1, A)"}
     - {dtype: A, rank: "broadcast(A, length(reps))"}
   fuses: true
-  examples: ["np.tile(x, 2)", "np.tile(x, (2, 1))", "np.tile(s, 3)", "np.tile(v, np.array([2, 2]))"]
+  examples:
+    - np.tile(x, 2)
+    - np.tile(x, (2, 1))
+    - np.tile(s, 3)
+    - {code: "np.tile(v, np.array([2, 2]))", dtypes: [int64]}
 
 # `Tensor.repeat` tiles.
 numpy.repeat:
@@ -52,7 +56,7 @@ numpy.pad:
     - np.pad(m, 7, mode='reflect')
     - np.pad(m, 9, mode='symmetric')
     - np.pad(v, (11, 2), 'wrap')
-    - np.pad(v, 9, 'reflect', reflect_type='odd')
+    - {code: "np.pad(v, 9, 'reflect', reflect_type='odd')", dtypes: [int64, float64]}
     - {code: "np.pad(m, 2, 'linear_ramp', end_values=(5, 1))", dtypes: [int64, float64]}
     - {code: "np.pad(m, 2, 'mean', stat_length=2)", dtypes: [int64, float64]}
     - {code: "np.pad(m, 1, 'maximum')", dtypes: [uint8, float64]}
@@ -83,7 +87,9 @@ numpy.resize:
 numpy.trim_zeros:
   signature: "(filt, trim='fb', axis: axis = None)"
   helper: trim_zeros
-  returns: {kind: filt, dtype: filt, rank: filt, memory: filt}
+  returns:
+    - {when: is_tensor(filt), dtype: filt, rank: filt, memory: filt}
+    - {kind: "either(tensor, list, tuple)", dtype: filt, rank: filt, memory: filt}
   host: true
   examples:
     - np.trim_zeros(np.pad(v, 2))

@@ -51,7 +51,7 @@ scipy.linalg.solve:
     scipy_solve(a, b, lower=lower, check_finite=check_finite, assume_a=assume_a,
     transposed=transposed)
   ignores: [overwrite_a, overwrite_b]
-  returns: &solution {dtype: "promote(float32, a, b)"}
+  returns: {dtype: "promote(float32, inexact(promote(a, b)))"}
   host: true
   examples:
     - scipy.linalg.solve(m, v[:4])
@@ -66,7 +66,7 @@ scipy.linalg.solve_triangular:
     solve_triangular(a, b, trans=trans, lower=lower, unit_diagonal=unit_diagonal,
     check_finite=check_finite)
   ignores: [overwrite_b]
-  returns: *solution
+  returns: {dtype: "promote(float32, a, b)"}
   host: true
   examples:
     - scipy.linalg.solve_triangular(m, v[:4])
@@ -128,7 +128,9 @@ scipy.linalg.qr:
   ignores: [overwrite_a, lwork]
   returns: *factors
   host: true
-  examples: ["scipy.linalg.qr(m[:, :3], mode='economic')", "scipy.linalg.qr(m[:, :3], mode='r')"]
+  examples:
+    - scipy.linalg.qr(m[:, :3], mode='economic')
+    - {code: "scipy.linalg.qr(m[:, :3], mode='r')", dtypes: [int64, complex128]}
 
 scipy.linalg.svd:
   signature: >-

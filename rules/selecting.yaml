@@ -159,7 +159,7 @@ numpy.fill_diagonal:
     - when: val in (0, 1) or is_number(val) and is_inexact(a)
       use: a.fill_diagonal_(val)
   helper: fill_diagonal
-  returns: *nothing
+  returns: {kind: "either(none, tensor)", memory: a}  # `fill_diagonal_` returns the tensor
   writes: a
   examples:
     - np.fill_diagonal(m, 0); m

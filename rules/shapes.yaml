@@ -73,7 +73,7 @@ ndarray.fill:
     - when: value in (0, 1) or is_number(value) and is_inexact(a)
       use: a.fill_(value)
   helper: fill
-  returns: {kind: none}
+  returns: {kind: "either(none, tensor)", memory: a}  # `fill_` returns the tensor
   writes: a
   examples: ["x.fill(0); x", "x.fill(2.5); x", "v.fill(v[2]); v"]
 
@@ -124,7 +124,7 @@ numpy.reshape:
     - np.reshape(t, (6, 4))
     - np.reshape(t, (4, -1), order='F')
     - np.reshape(t.T, (4, 6), 'F')
-    - np.reshape(m, np.array([2, 8]))
+    - {code: "np.reshape(m, np.array([2, 8]))", dtypes: [int64]}
 
 ndarray.reshape:
   signature: "(a: array, *shape: shape, order='C', copy=None)"
@@ -310,7 +310,9 @@ numpy.broadcast_to:
 
 numpy.broadcast_arrays:
   signature: "(*args: array, subok=False)"
-  torch: torch.broadcast_tensors(*args)
+  torch:
+    - when: is_tensor(args)
+      use: torch.broadcast_tensors(*args)
   helper: broadcast_arrays
   ignores: [subok]
   returns:

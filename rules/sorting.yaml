@@ -166,7 +166,9 @@ numpy.isin:
   signature: >-
     (element: array, test_elements: array, assume_unique=False, invert=False, *, kind=None)
   torch:
-    - when: always_same_dtype(element, test_elements) and real(element) and signed(element)
+    - when: >-
+        is_tensor(element, test_elements) and always_same_dtype(element, test_elements) and
+        real(element) and signed(element)
       use: torch.isin(element, test_elements, invert=invert)
   helper: isin
   ignores: [assume_unique, kind]

@@ -13,9 +13,9 @@ def diff(
     a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None
 ) -> torch.Tensor:
     """`np.diff`, where what is put at the ends may be a number."""
-    a = as_tensor(a)
     if n == 0:
         return a
+    a = as_tensor(a)
     if prepend is not None or append is not None:
         shape = list(a.shape)
         shape[axis] = 1

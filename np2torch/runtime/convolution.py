@@ -7,6 +7,14 @@ import torch
 from np2torch.runtime.parameters import _one_dtype
 
 _PRODUCTS_AT_ONCE = 1 << 18
+_SAMPLES_PER_TAP = 256  # from here on, a pass for each tap beats multiplying out the windows
+
+
+def _summed_shifts(a: torch.Tensor, kernel: torch.Tensor) -> torch.Tensor:
+    sums = torch.nn.functional.pad(a * kernel[-1], (0, len(kernel) - 1))
+    for shift in range(1, len(kernel)):
+        sums[shift : shift + len(a)].addcmul_(a, kernel[-1 - shift])
+    return sums
 
 
 def _sliding_sums(a: torch.Tensor, kernel: torch.Tensor, mode: Any) -> torch.Tensor:
@@ -18,6 +26,8 @@ def _sliding_sums(a: torch.Tensor, kernel: torch.Tensor, mode: Any) -> torch.Ten
     margin = margins.get(list(margins)[mode] if isinstance(mode, int) else mode)
     if margin is None:
         raise ValueError(f"mode must be one of 'valid', 'same', or 'full' (got {mode!r})")
+    if a.is_floating_point() and width <= 32 and len(a) >= _SAMPLES_PER_TAP * width:
+        return _summed_shifts(a, kernel)[width - 1 - margin[0] : len(a) + margin[1]]
     padded = torch.nn.functional.pad(a, margin)
     inside = torch.nn.functional.pad(torch.ones_like(a, dtype=torch.bool), margin)
     sums, rows = [], max(_PRODUCTS_AT_ONCE // width, 1)

@@ -110,7 +110,12 @@ def condition_number(x: Any, p: Any = None) -> torch.Tensor:
     x = inexact(x)
     if x.numel() == 0:
         raise torch.linalg.LinAlgError("cond is not defined on empty arrays")
-    ratio = torch.linalg.cond(x, p)
+    if p in (None, 2, -2):
+        ratio = torch.linalg.cond(x, p)
+    else:  # torch's own version cannot be differentiated
+        inverse, failed = torch.linalg.inv_ex(x)
+        ratio = torch.linalg.matrix_norm(x, p) * torch.linalg.matrix_norm(inverse, p)
+        ratio = torch.where(failed > 0, math.nan, ratio)
     return torch.where(ratio.isnan() & ~x.isnan().any((-2, -1)), math.inf, ratio)
 
 

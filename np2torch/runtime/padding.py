@@ -36,9 +36,10 @@ def _side_pairs(setting: Any, ndim: int) -> list[tuple[Any, Any]]:
 
 
 def _pad_by_lookup(a: torch.Tensor, before: int, after: int, mode: str, odd: bool) -> torch.Tensor:
-    """Pad the last axis with the array's own entries."""
+    """The entries that go before the last axis, followed by those that go after it."""
     length = a.shape[-1]
-    places = torch.arange(-before, length + after, device=a.device)
+    places = torch.arange(-before, after, device=a.device)
+    places = torch.where(places < 0, places, places + length)
     if mode == "wrap":
         return a[..., places % length]
     if mode == "edge" or length == 1:
@@ -86,6 +87,8 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> t
     if mode not in _PAD_KEYWORDS or any(name != _PAD_KEYWORDS[mode] for name in options):
         raise ValueError(f"mode {mode!r} is not supported with the keywords {sorted(options)}")
     setting = next(iter(options.values()), None)
+    if mode == "constant" and setting is None:
+        return torch.nn.functional.pad(a, [width for sides in widths[::-1] for width in sides])
     for axis, (sides, settings) in enumerate(zip(widths, _side_pairs(setting, a.ndim))):
         if not any(sides):
             continue
@@ -96,12 +99,12 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> t
             continue
         if a.shape[axis] == 0:
             raise ValueError(f"can't extend empty axis {axis} in mode {mode!r}")
-        a = a.movedim(axis, -1)
+        lines = a.movedim(axis, -1)
         if mode in ("edge", "wrap", "reflect", "symmetric"):
-            a = _pad_by_lookup(a, sides[0], sides[1], mode, setting == "odd")
+            margins = _pad_by_lookup(lines, sides[0], sides[1], mode, setting == "odd")
+            before, after = margins.tensor_split([sides[0]], -1)
         else:
-            before = _pad_margin(a, sides[0], mode, settings[0])
-            after = _pad_margin(a.flip(-1), sides[1], mode, settings[1]).flip(-1)
-            a = torch.cat([before, a, after], -1)
-        a = a.movedim(-1, axis)
-    return a.contiguous() if any(any(sides) for sides in widths) else a.clone()
+            before = _pad_margin(lines, sides[0], mode, settings[0])
+            after = _pad_margin(lines.flip(-1), sides[1], mode, settings[1]).flip(-1)
+        a = torch.cat([before.movedim(-1, axis), a, after.movedim(-1, axis)], axis)
+    return a if any(any(sides) for sides in widths) else a.clone()

@@ -117,7 +117,9 @@ def polyfit(
     if x.ndim != 1 or len(x) == 0 or y.ndim not in (1, 2) or len(x) != len(y):
         raise TypeError("expected a non-empty vector x, and a vector or matrix y of its length")
     rcond = len(x) * torch.finfo(x.dtype).eps if rcond is None else rcond
-    x, y, weights = promoted(x, y, as_tensor([1.0] if w is None else w, torch.float64))
+    x, weights = promoted(x, as_tensor([1.0] if w is None else w, torch.float64))
+    y = promoted(y, x)[0]
+    x, weights = x.to(y.device), weights.to(y.device)
     powers = torch.cat([torch.ones_like(x)[:, None], x[:, None].expand(-1, terms - 1)], 1)
     design = powers.cumprod(1).flip(1) * weights[:, None]
     scale = design.square().sum(0).sqrt()  # columns of one size make a better conditioned system

@@ -27,8 +27,10 @@ def ix_(*args: Any) -> tuple[torch.Tensor, ...]:
         vector = as_tensor(given).to(device)
         if vector.ndim != 1:
             raise ValueError("Cross index must be 1 dimensional")
-        if vector.dtype == torch.bool or len(vector) == 0 and not hasattr(given, "dtype"):
+        if vector.dtype == torch.bool:
             vector = vector.nonzero()[:, 0]
+        elif len(vector) == 0 and not hasattr(given, "dtype"):
+            vector = vector.long()
         vectors.append(vector[(None,) * axis + (...,) + (None,) * (len(args) - 1 - axis)])
     return tuple(vectors)
 

@@ -23,8 +23,11 @@ def tile(A: Any, reps: Any) -> torch.Tensor:
 def repeat(a: Any, repeats: Any, axis: Any = None) -> torch.Tensor:
     """`np.repeat`: each entry in turn, unlike `Tensor.repeat`."""
     a, axis = _along_or_flat(torch.atleast_1d(as_tensor(a)), axis)
-    counts = repeats if isinstance(repeats, int) else _as_positions(repeats, a.device)
-    return torch.repeat_interleave(a, counts, axis)
+    if isinstance(repeats, int):
+        return torch.repeat_interleave(a, repeats, axis)
+    counts = _as_positions(repeats).expand(a.shape[axis])
+    size = int(counts.sum()) if counts.is_cpu else None  # saves asking the device
+    return torch.repeat_interleave(a, counts.to(a.device), axis, output_size=size)
 
 
 def roll(a: Any, shift: Any, axis: Any = None) -> torch.Tensor:

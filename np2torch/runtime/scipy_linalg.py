@@ -35,7 +35,8 @@ def scipy_solve(
     transposed: bool = False,
 ) -> torch.Tensor:
     """`scipy.linalg.solve`: of a matrix said to have a structure, only that part is read."""
-    a, b, shaped = _lapack_system(torch.atleast_2d(as_tensor(a)), b, check_finite)
+    a, b = [inexact(x) for x in promoted(as_tensor(a), torch.atleast_1d(as_tensor(b)))]
+    a, b, shaped = _lapack_system(torch.atleast_2d(a), b, check_finite)
     structure = assume_a or "general"
     if structure[:3] in ("sym", "her", "pos"):
         a = _from_triangle(a, lower, conjugate=structure[:3] != "sym")
@@ -46,7 +47,7 @@ def scipy_solve(
     a = a.mT if transposed else a
     if structure[:3] == "pos":
         return torch.cholesky_solve(b, torch.linalg.cholesky(a))[shaped]
-    return solve(a, torch.atleast_1d(b))[shaped]
+    return solve(a, b)[shaped]
 
 
 def solve_triangular(

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import torch
 
-from np2torch.runtime.casts import as_tensor
+from np2torch.runtime.casts import as_tensor, promoted
 from np2torch.runtime.parameters import _along_or_flat, _one_dtype
 from np2torch.runtime.sorting import _sort_order
 
@@ -93,7 +93,7 @@ def isin(
 
 def union1d(ar1: Any, ar2: Any) -> torch.Tensor:
     """`np.union1d`."""
-    return unique(torch.cat([a.reshape(-1) for a in _one_dtype(ar1, ar2)]))
+    return unique(torch.cat([a.reshape(-1) for a in promoted(ar1, ar2)]))
 
 
 def intersect1d(

@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from np2torch.runtime.casts import as_tensor
+from np2torch.runtime.casts import _common_device, as_tensor
 from np2torch.runtime.parameters import _checked_axes, _checked_axis, _int_tuple
 
 
@@ -144,7 +144,8 @@ def broadcast_to(array: Any, shape: Any, subok: bool = False) -> torch.Tensor:
 
 def broadcast_arrays(*args: Any, subok: bool = False) -> tuple[torch.Tensor, ...]:
     """`np.broadcast_arrays`."""
-    return torch.broadcast_tensors(*[as_tensor(a) for a in args])
+    device = _common_device(args)
+    return torch.broadcast_tensors(*[as_tensor(a).to(device) for a in args])
 
 
 def broadcast_shapes(*args: Any) -> tuple[int, ...]:

@@ -38,7 +38,7 @@ def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> tor
 def sort_in_place(a: Any, *args: Any, **options: Any) -> None:
     """The `sort` method of an array, or of a list."""
     if isinstance(a, torch.Tensor):
-        a.copy_(sort(a, *args, **options))
+        a.copy_(sort(a.clone(), *args, **options))
     else:
         a.sort(*args, **options)
 
@@ -76,7 +76,7 @@ def partition_in_place(a: Any, *args: Any, **options: Any) -> Any:
     """The `partition` method of an array, or of a string."""
     if not isinstance(a, torch.Tensor):
         return a.partition(*args, **options)
-    a.copy_(partition(a, *args, **options))
+    a.copy_(partition(a.clone(), *args, **options))
     return None
 
 
