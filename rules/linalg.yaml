@@ -215,7 +215,7 @@ numpy.linalg.eigvalsh:
 numpy.linalg.matrix_rank:
   signature: "(A: inexact, tol=None, hermitian=False, *, rtol=None)"
   torch:
-    - when: rank(A) >= 2 and (is_none(tol) or is_number(tol))
+    - when: rank(A) >= 2 and (is_none(tol) or positive(tol))
       use: torch.linalg.matrix_rank(A, atol=tol, hermitian=hermitian)
   helper: matrix_rank
   returns: {dtype: int64}

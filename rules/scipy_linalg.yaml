@@ -10,8 +10,8 @@ scipy.linalg.inv:
   examples: ["scipy.linalg.inv(m)"]
 
 scipy.linalg.pinv:
-  signature: "(a: array, *, atol=None, rtol=None, check_finite=True)"
-  torch: torch.linalg.pinv(lapack_input(a, check_finite), atol=atol, rtol=rtol)
+  signature: "(a: array, *, rtol=None, check_finite=True)"
+  torch: torch.linalg.pinv(lapack_input(a, check_finite), rtol=rtol)
   returns: *matrix
   host: true
   examples: ["scipy.linalg.pinv(m[:3])", "scipy.linalg.pinv(m, rtol=1e-5)"]

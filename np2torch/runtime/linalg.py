@@ -101,6 +101,7 @@ def matrix_rank(
     A = inexact(A)
     if A.ndim < 2:
         return A.any().long()
+    rtol = rtol if tol is None else 0.0  # torch keeps its default beside a tolerance of zero
     tol, rtol = [None if x is None else as_tensor(x).to(A.device) for x in (tol, rtol)]
     return torch.linalg.matrix_rank(A, atol=tol, rtol=rtol, hermitian=hermitian)
 

@@ -106,6 +106,7 @@ CALLS = {
         interp(v, [0, 2, 5], [1, nan, 2]); interp(v, [0, 2, 5], [-inf, 1, inf]); interp(g, [2], [7])
     """,
     WIDE: """
+        matrix_rank(diag([1, 1e-20]), tol=0); eigvals(m); eigvals(m @ m - 3 * m)
         convolve(tile(v, 300), w[:4], 'same'); correlate(tile(g, 300), w); convolve(g, tile(v, 300))
         pad(m, (9, 11), 'reflect', reflect_type='odd')
         pad(v, (12, 17), 'symmetric', reflect_type='odd'); pad(m, (3, 0), 'linear_ramp')
