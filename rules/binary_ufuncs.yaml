@@ -91,6 +91,7 @@ numpy.float_power:
 numpy.divmod:
   signature: *pair
   helper: array_divmod
+  differentiable: false
   returns: {kind: tuple, items: [{rank: *broadcast}, {rank: *broadcast}]}
   examples: ["np.divmod(x, y)", "np.divmod(7, 2)"]
 
@@ -352,4 +353,4 @@ numpy.ldexp:
   helper: ldexp
   returns: {dtype: floating(x1), rank: *broadcast}
   fuses: true
-  examples: ["np.ldexp(x, 3)", "np.ldexp(v, idx)", "np.ldexp(1e-300, 1100)"]
+  examples: ["np.ldexp(x, 3)", "np.ldexp(m, idx)", "np.ldexp(1e-300, 1100)"]

@@ -30,7 +30,8 @@ numpy.asarray:
   also: [numpy.asanyarray]
   signature: "(a, dtype: dtype = None, order=None, *, copy=None)"
   torch:
-    - {when: is_tensor(a), use: "torch.as_tensor(a, dtype=dtype)"}
+    - {when: is_tensor(a), use: a}
+    - {when: is_tensor(a) and dtype != None, use: a.to(dtype)}
     - use: as_tensor(a, dtype=dtype)
   helper: asarray
   returns: &as_it_is {dtype: dtype or a, rank: a, memory: a}
@@ -77,7 +78,7 @@ numpy.zeros: &filled
   returns: {dtype: dtype or float64, rank: length(shape)}
   finding: *fortran
   fuses: true
-  examples: ["np.zeros(3)", "np.zeros(x.shape, x.dtype)", "np.zeros((2, 3), dtype=int, order='F')", "np.zeros(idx[:2])"]
+  examples: ["np.zeros(3), np.zeros(x.shape, x.dtype)", "np.zeros((2, 3), dtype=int, order='F')", "np.zeros(np.array([2, 3]))"]
 
 numpy.ones:
   <<: *filled
@@ -93,7 +94,7 @@ numpy.empty:
     - {when: *default_dtype, use: "torch.empty(shape, dtype=torch.float64)"}
     - {when: *known_dtype, use: "torch.empty(shape, dtype=dtype)"}
   helper: empty
-  examples: ["np.empty((0, 3))", "e = np.empty(x.shape, dtype=x.dtype); e[...] = x; e"]
+  examples: ["e = np.empty(x.shape, dtype=x.dtype); e[...] = x; e, np.empty((0, 3))"]
 
 numpy.ndarray:
   <<: *filled
@@ -138,6 +139,7 @@ numpy.ones_like:
 
 numpy.empty_like:
   <<: *like
+  signature: "(a: array, /, dtype: dtype = None, order='K', subok=True, shape: shape = None)"
   torch: torch.empty_like(a, dtype=dtype)
   helper: empty_like
   examples: ["e = np.empty_like(x); e[...] = x; e", "np.empty_like(x, shape=(0, 2))"]
@@ -158,7 +160,7 @@ numpy.eye:
   helper: eye
   returns: &matrix {dtype: dtype or float64, rank: 2}
   finding: *fortran
-  examples: ["np.eye(3)", "np.eye(2, 3)", "np.eye(3, k=-1, dtype=x.dtype)", "np.eye(2, dtype=int)"]
+  examples: ["np.eye(3)", "np.eye(2, 3), np.eye(3, k=-1, dtype=x.dtype)", "np.eye(2, dtype=int)"]
 
 numpy.identity:
   signature: "(n, dtype: dtype = None)"
@@ -167,13 +169,13 @@ numpy.identity:
     - {when: signed(dtype) and dtype != None, use: "torch.eye(n, dtype=dtype)"}
     - use: eye(n, dtype=dtype)
   returns: *matrix
-  examples: ["np.identity(3)", "np.identity(2, x.dtype)"]
+  examples: ["np.identity(3), np.identity(2, x.dtype)"]
 
 numpy.tri:
   signature: "(N, M=None, k=0, dtype: dtype = None)"
   helper: tri
   returns: *matrix
-  examples: ["np.tri(3)", "np.tri(2, 4, 1, dtype=x.dtype)"]
+  examples: ["np.tri(3), np.tri(2, 4, 1, dtype=x.dtype)"]
 
 numpy.vander:
   signature: "(x: array, N=None, increasing=False)"

@@ -4,81 +4,126 @@ numpy.bool:
   also: [numpy.bool_]
   torch: torch.bool
   returns: {kind: dtype, dtype: bool}
+  examples: ["np.ones(2, np.bool)"]
 
 numpy.uint8:
   also: [numpy.ubyte]
   torch: torch.uint8
   returns: {kind: dtype, dtype: uint8}
+  examples: ["np.ones(2, np.uint8)"]
 
 numpy.uint16:
   also: [numpy.ushort]
   torch: torch.uint16
   returns: {kind: dtype, dtype: uint16}
+  examples: ["np.ones(2, np.uint16)"]
 
 numpy.uint32:
   also: [numpy.uintc]
   torch: torch.uint32
   returns: {kind: dtype, dtype: uint32}
+  examples: ["np.ones(2, np.uint32)"]
 
 numpy.uint64:
   also: [numpy.uint, numpy.uintp, numpy.ulong, numpy.ulonglong]
   torch: torch.uint64
   returns: {kind: dtype, dtype: uint64}
+  examples: ["np.ones(2, np.uint64)"]
 
 numpy.int8:
   also: [numpy.byte]
   torch: torch.int8
   returns: {kind: dtype, dtype: int8}
+  examples: ["np.ones(2, np.int8)"]
 
 numpy.int16:
   also: [numpy.short]
   torch: torch.int16
   returns: {kind: dtype, dtype: int16}
+  examples: ["np.ones(2, np.int16)"]
 
 numpy.int32:
   also: [numpy.intc]
   torch: torch.int32
   returns: {kind: dtype, dtype: int32}
+  examples: ["np.ones(2, np.int32)"]
 
 numpy.int64:
   also: [numpy.int_, numpy.intp, numpy.long, numpy.longlong]
   torch: torch.int64
   returns: {kind: dtype, dtype: int64}
+  examples: ["np.ones(2, np.int64)"]
 
 numpy.float16:
   also: [numpy.half]
   torch: torch.float16
   returns: {kind: dtype, dtype: float16}
+  examples: ["np.ones(2, np.float16)"]
 
 numpy.float32:
   also: [numpy.single]
   torch: torch.float32
   returns: {kind: dtype, dtype: float32}
+  examples: ["np.ones(2, np.float32)"]
 
 numpy.float64:
   also: [numpy.double]
   torch: torch.float64
   returns: {kind: dtype, dtype: float64}
+  examples: ["np.ones(2, np.float64)"]
 
 numpy.complex64:
   also: [numpy.csingle]
   torch: torch.complex64
   returns: {kind: dtype, dtype: complex64}
+  examples: ["np.ones(2, np.complex64)"]
 
 numpy.complex128:
   also: [numpy.cdouble]
   torch: torch.complex128
   returns: {kind: dtype, dtype: complex128}
+  examples: ["np.ones(2, np.complex128)"]
 
 # An abstract type becomes the set of its dtypes.
-numpy.generic: {torch: ALL_DTYPES, returns: {kind: object}}
-numpy.number: {torch: NUMBER_DTYPES, returns: {kind: object}}
-numpy.integer: {torch: INTEGER_DTYPES, returns: {kind: object}}
-numpy.signedinteger: {torch: SIGNED_DTYPES, returns: {kind: object}}
-numpy.unsignedinteger: {torch: UNSIGNED_DTYPES, returns: {kind: object}}
-numpy.inexact: {torch: INEXACT_DTYPES, returns: {kind: object}}
-numpy.floating: {torch: FLOATING_DTYPES, returns: {kind: object}}
-numpy.complexfloating: {torch: COMPLEX_DTYPES, returns: {kind: object}}
+numpy.generic:
+  torch: ALL_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.generic)"]
+
+numpy.number:
+  torch: NUMBER_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.number)"]
+
+numpy.integer:
+  torch: INTEGER_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.integer)"]
+
+numpy.signedinteger:
+  torch: SIGNED_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.signedinteger)"]
+
+numpy.unsignedinteger:
+  torch: UNSIGNED_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.unsignedinteger)"]
+
+numpy.inexact:
+  torch: INEXACT_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.inexact)"]
+
+numpy.floating:
+  torch: FLOATING_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.floating)"]
+
+numpy.complexfloating:
+  torch: COMPLEX_DTYPES
+  returns: {kind: object}
+  examples: ["np.issubdtype(v.dtype, np.complexfloating)"]
 
 numpy.dtype:
   signature: "(dtype: dtype)"
@@ -102,9 +147,9 @@ numpy.finfo:
   helper: finfo
   returns: {kind: object}
   examples:
-    - "np.finfo(x.dtype).eps"
+    - "np.finfo(x.dtype).eps, np.finfo(np.float16).eps"
     - "x + np.finfo(float).tiny"
-    - "f = np.finfo(x.dtype); (f.max, f.min, f.epsneg, f.resolution, f.smallest_subnormal)"
+    - "f = np.finfo(x.dtype); (f.max, f.min, f.epsneg, f.resolution, np.finfo(float).smallest_subnormal)"
     - "f = np.finfo(x.dtype); (f.bits, f.nmant, f.nexp, f.minexp, f.maxexp, f.precision, f.negep)"
 
 numpy.iinfo:
@@ -147,7 +192,7 @@ numpy.common_type:
   signature: "(*arrays)"
   helper: common_type
   returns: {kind: dtype}
-  examples: ["np.zeros(2, np.common_type(x, y))"]
+  examples: ["np.zeros_like(x, np.common_type(x, y))"]
 
 numpy.can_cast:
   signature: "(from_, to: dtype, casting='safe')"
@@ -206,7 +251,7 @@ ndarray.astype:
     - "x.astype(float)"
     - "x.astype(np.float64, copy=False)"
     - "x.astype(bool)"
-    - "abs(x).astype('i4')"
+    - "np.abs(x).astype('i4')"
     - "x.astype(y.dtype, casting='same_kind')"
     - "np.astype(x, np.complex128)"
 

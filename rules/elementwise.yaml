@@ -17,7 +17,7 @@ numpy.where:
     - "np.where(x, 0.1, -0.1)"
     - "np.where(mask, x, 0.5)"
     - "np.where(mask, 1, 0)"
-    - "np.where(m != 0)"
+    - {code: "np.where(m)", dtypes: [bool, int16, float32]}
 
 numpy.select:
   signature: "(condlist, choicelist, default: operand = 0)"
@@ -59,14 +59,14 @@ numpy.clip:
     - "np.clip(x, None, y)"
     - "np.clip(x, y, s)"
     - "np.clip(x, min=1)"
-    - "np.clip(v, 0, 1, out=v)"
+    - "np.clip(v, 0, 1, out=w)"
 
 ndarray.clip:
   signature: "(a: array, min: operand = None, max: operand = None, out: out = None)"
   torch:
     - when: usually(is_float(a)) and (is_number(min) and (is_number(max) or is_none(max)) or is_none(min) and is_number(max))
       use: a.clamp(min=min, max=max)
-  helper: clip
+    - use: clip(a, min=min, max=max)
   returns:
     - {when: is_none(max), dtype: "promote(a, min)", rank: "broadcast(a, min)"}
     - {when: is_none(min), dtype: "promote(a, max)", rank: "broadcast(a, max)"}
@@ -100,7 +100,7 @@ numpy.isclose:
   helper: isclose
   returns: {dtype: bool, rank: "broadcast(a, b)"}
   fuses: true
-  examples: ["np.isclose(x, y)", "np.isclose(x, 1, atol=0.5)", "np.isclose(v, w, 0, abs(w))"]
+  examples: ["np.isclose(x, y)", "np.isclose(x, 1, atol=0.5)", "np.isclose(v, w, 0, np.abs(w))"]
 
 numpy.allclose:
   signature: *closeness
@@ -137,7 +137,7 @@ numpy.nan_to_num:
     - {when: not given(copy), dtype: x, rank: x}
     - {dtype: x, rank: x, memory: x}
   fuses: true
-  examples: ["np.nan_to_num(x)", "np.nan_to_num(v / 0, posinf=9, nan=1)", "z = v / 0; np.nan_to_num(z, copy=False); z"]
+  examples: ["np.nan_to_num(x)", "np.nan_to_num(v.real + [np.nan, np.inf, -np.inf, 0, 0], posinf=9, nan=1)", "z = v + np.inf; np.nan_to_num(z, copy=False); z"]
 
 numpy.real:
   signature: "(val: operand)"
@@ -221,9 +221,9 @@ numpy.vectorize:
   returns: {kind: callable}
   host: true
   examples:
-    - "np.vectorize(lambda p, q: p if abs(p) > 1 else q)(v, 0.5)"
+    - "np.vectorize(lambda p, q: p if np.abs(p) > 1 else q)(v, 0.5)"
     - "np.vectorize(lambda p: (p * 2, p != 0))(m)"
-    - "np.vectorize(lambda p, q: abs(p) * len(q), otypes=[float], excluded={1})(x, 'ab')"
+    - "np.vectorize(lambda p, q: np.abs(p) * len(q), otypes=[float], excluded={1})(x, 'ab')"
 
 numpy.apply_along_axis:
   signature: "(func1d: callable, axis: int, arr: array, *args, **kwargs)"

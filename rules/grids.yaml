@@ -14,13 +14,12 @@ numpy.arange:
     - {when: not given(step), dtype: "dtype or promote(start, stop, int64)", rank: 1}
     - {dtype: "dtype or promote(start, stop, step, int64)", rank: 1}
   examples:
-    - "np.arange(4)"
+    - "np.arange(4), np.arange(len(v), dtype=float)"
     - "np.arange(5, 0)"
     - "np.arange(5, -2, -2)"
     - "np.arange(1, 2, 0.01) * 2**53 % 8"
-    - "np.arange(len(v), dtype=float)"
     - "np.arange(0.5, 5, 1.5, dtype=int)"
-    - "np.arange(idx[0], 9)"
+    - "np.arange(np.sum([1, 2]), 9)"
 
 numpy.linspace:
   signature: "(start: operand, stop: operand, num=50, endpoint=True, retstep=False, dtype: dtype = None, axis=0)"
@@ -43,7 +42,7 @@ numpy.logspace:
   returns:
     - {when: is_number(base), dtype: *spaced, rank: *one_more}
     - {dtype: any}
-  examples: ["np.logspace(-20, 20, 41) == [10.0**k for k in range(-20, 21)]", "np.logspace(v, w, 3, base=2, axis=1)"]
+  examples: ["np.logspace(0, 15, 16, dtype=int)", "np.logspace(v, w, 3, base=2, axis=1)"]
 
 numpy.geomspace:
   signature: "(start: operand, stop: operand, num=50, endpoint=True, dtype: dtype = None, axis=0)"
@@ -81,7 +80,7 @@ numpy.indices:
     - {when: not given(sparse), dtype: dtype or float64, rank: length(dimensions) + 1}
     - {when: sparse == True, kind: tuple, item: {dtype: dtype or float64, rank: length(dimensions)}}
     - {kind: unknown}
-  examples: ["np.indices(x.shape)", "np.indices((2, 3), dtype=float, sparse=True)"]
+  examples: ["np.indices(x.shape), np.indices((2, 3), dtype=float, sparse=True)"]
 
 numpy.fromfunction:
   signature: "(function: callable, shape: shape, *, dtype: dtype = None, **kwargs)"

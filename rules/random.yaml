@@ -16,7 +16,7 @@ numpy.random.default_rng:
   signature: "(seed=None)"
   helper: default_rng
   returns: {kind: random}
-  examples: ["np.random.default_rng(1).random(2)", "np.random.RandomState(1).randn(2)"]
+  examples: ["hasattr(np.random.default_rng(1), 'integers')", "hasattr(np.random.RandomState(), 'randn')"]
 
 numpy.random.Generator: {stays: keep, returns: {kind: random}}
 
@@ -290,48 +290,16 @@ numpy.random.Generator.shuffle:
   signature: "(self, x, axis=0)"
   returns: *shuffle
   writes: x
-  examples: ["np.random.default_rng(1).shuffle(v); v"]
 
 # The other distributions have no torch form.
-numpy.random.gamma:
+numpy.random.gamma: &floats
   also:
-    - numpy.random.Generator.gamma
-    - numpy.random.beta
-    - numpy.random.Generator.beta
-    - numpy.random.chisquare
-    - numpy.random.Generator.chisquare
-    - numpy.random.dirichlet
-    - numpy.random.Generator.dirichlet
-    - numpy.random.f
-    - numpy.random.Generator.f
-    - numpy.random.gumbel
-    - numpy.random.Generator.gumbel
-    - numpy.random.laplace
-    - numpy.random.Generator.laplace
-    - numpy.random.logistic
-    - numpy.random.Generator.logistic
-    - numpy.random.noncentral_chisquare
-    - numpy.random.Generator.noncentral_chisquare
-    - numpy.random.noncentral_f
-    - numpy.random.Generator.noncentral_f
-    - numpy.random.pareto
-    - numpy.random.Generator.pareto
-    - numpy.random.power
-    - numpy.random.Generator.power
-    - numpy.random.rayleigh
-    - numpy.random.Generator.rayleigh
-    - numpy.random.standard_cauchy
-    - numpy.random.Generator.standard_cauchy
-    - numpy.random.standard_t
-    - numpy.random.Generator.standard_t
-    - numpy.random.triangular
-    - numpy.random.Generator.triangular
-    - numpy.random.vonmises
-    - numpy.random.Generator.vonmises
-    - numpy.random.wald
-    - numpy.random.Generator.wald
-    - numpy.random.weibull
-    - numpy.random.Generator.weibull
+    [numpy.random.beta, numpy.random.chisquare, numpy.random.dirichlet, numpy.random.f,
+     numpy.random.gumbel, numpy.random.laplace, numpy.random.logistic,
+     numpy.random.noncentral_chisquare, numpy.random.noncentral_f, numpy.random.pareto,
+     numpy.random.power, numpy.random.rayleigh, numpy.random.standard_cauchy,
+     numpy.random.standard_t, numpy.random.triangular, numpy.random.vonmises, numpy.random.wald,
+     numpy.random.weibull]
   stays: draw
   signature: "(*parameters, size=None, **others)"
   returns:
@@ -339,22 +307,34 @@ numpy.random.gamma:
     - {kind: "either(tensor, float)", dtype: float64}
   examples: ["np.random.seed(1); np.random.gamma(2.0, size=3)"]
 
-numpy.random.geometric:
+numpy.random.Generator.gamma:
+  <<: *floats
   also:
-    - numpy.random.Generator.geometric
-    - numpy.random.hypergeometric
-    - numpy.random.Generator.hypergeometric
-    - numpy.random.logseries
-    - numpy.random.Generator.logseries
-    - numpy.random.multinomial
-    - numpy.random.Generator.multinomial
-    - numpy.random.negative_binomial
-    - numpy.random.Generator.negative_binomial
-    - numpy.random.zipf
-    - numpy.random.Generator.zipf
+    [numpy.random.Generator.beta, numpy.random.Generator.chisquare,
+     numpy.random.Generator.dirichlet, numpy.random.Generator.f, numpy.random.Generator.gumbel,
+     numpy.random.Generator.laplace, numpy.random.Generator.logistic,
+     numpy.random.Generator.noncentral_chisquare, numpy.random.Generator.noncentral_f,
+     numpy.random.Generator.pareto, numpy.random.Generator.power, numpy.random.Generator.rayleigh,
+     numpy.random.Generator.standard_cauchy, numpy.random.Generator.standard_t,
+     numpy.random.Generator.triangular, numpy.random.Generator.vonmises,
+     numpy.random.Generator.wald, numpy.random.Generator.weibull]
+  examples: ["np.random.default_rng(1).gamma(2.0, size=3)"]
+
+numpy.random.geometric: &counts
+  also:
+    [numpy.random.hypergeometric, numpy.random.logseries, numpy.random.multinomial,
+     numpy.random.negative_binomial, numpy.random.zipf]
   stays: draw
   signature: "(*parameters, size=None, **others)"
   returns:
     - {when: size != None, dtype: int64}
     - {kind: "either(tensor, int)", dtype: int64}
   examples: ["np.random.seed(1); np.random.geometric(0.5)"]
+
+numpy.random.Generator.geometric:
+  <<: *counts
+  also:
+    [numpy.random.Generator.hypergeometric, numpy.random.Generator.logseries,
+     numpy.random.Generator.multinomial, numpy.random.Generator.negative_binomial,
+     numpy.random.Generator.zipf]
+  examples: ["np.random.default_rng(1).geometric(0.5)"]

@@ -34,7 +34,7 @@ numpy.prod:
       use: torch.prod(a, dim=axis, keepdim=keepdims)
       method: a.prod(dim=axis, keepdim=keepdims)
   helper: array_prod
-  examples: ["np.prod(x)", "x.prod(-1)", "t.prod(axis=(0, 2))", "np.prod(m.shape)", "np.prod(x, where=mask)"]
+  examples: ["np.prod(x)", "x.prod(-1)", "t.prod(axis=(0, 2))", "np.prod((2, 3))", "np.prod(x, where=mask)"]
 
 numpy.mean:
   also: [ndarray.mean]
@@ -47,7 +47,7 @@ numpy.mean:
   helper: array_mean
   returns: &averaged {dtype: dtype or inexact(a), rank: *reduced}
   fuses: true
-  examples: ["np.mean(x)", "x.mean(0)", "t.mean((0, 1), keepdims=True)", "np.mean(x, where=mask)", "v[:0].mean()", "np.mean(abs(x), dtype=np.float32)"]
+  examples: ["np.mean(x)", "x.mean(0)", "t.mean((0, 1), keepdims=True)", "np.mean(x, where=mask)", "v[:0].mean()", "np.mean(np.abs(x), dtype=np.float32)"]
 
 numpy.var: &spread
   also: [ndarray.var]

@@ -14,7 +14,7 @@ scipy.special.logit:
   torch:
     - {when: is_float(x), use: torch.logit(x)}
     - use: in_scipy_precision(torch.logit, x)
-  examples: ["scipy.special.logit(abs(x) / 9)"]
+  examples: ["scipy.special.logit(np.abs(x) / 9)"]
 
 scipy.special.log_expit:
   <<: *special
@@ -43,14 +43,14 @@ scipy.special.erfinv:
   torch:
     - {when: is_float(x), use: torch.erfinv(x)}
     - use: in_scipy_precision(torch.erfinv, x)
-  examples: ["scipy.special.erfinv(abs(x) / 9)"]
+  examples: ["scipy.special.erfinv(np.abs(x) / 9)"]
 
 scipy.special.ndtri:
   <<: *special
   torch:
     - {when: is_float(x), use: torch.special.ndtri(x)}
     - use: in_scipy_precision(torch.special.ndtri, x)
-  examples: ["scipy.special.ndtri(abs(x) / 9)"]
+  examples: ["scipy.special.ndtri(np.abs(x) / 9)"]
 
 scipy.special.i0:
   <<: *special
@@ -86,7 +86,7 @@ scipy.special.k0:
     - {when: is_float(x), use: torch.special.modified_bessel_k0(x)}
     - use: in_scipy_precision(torch.special.modified_bessel_k0, x)
   differentiable: false
-  examples: ["scipy.special.k0(abs(x) + 1)"]
+  examples: ["scipy.special.k0(np.abs(x) + 1)"]
 
 scipy.special.k1:
   <<: *special
@@ -94,7 +94,7 @@ scipy.special.k1:
     - {when: is_float(x), use: torch.special.modified_bessel_k1(x)}
     - use: in_scipy_precision(torch.special.modified_bessel_k1, x)
   differentiable: false
-  examples: ["scipy.special.k1(abs(x) + 1)"]
+  examples: ["scipy.special.k1(np.abs(x) + 1)"]
 
 scipy.special.k0e:
   <<: *special
@@ -102,7 +102,7 @@ scipy.special.k0e:
     - {when: is_float(x), use: torch.special.scaled_modified_bessel_k0(x)}
     - use: in_scipy_precision(torch.special.scaled_modified_bessel_k0, x)
   differentiable: false
-  examples: ["scipy.special.k0e(abs(x) + 1)"]
+  examples: ["scipy.special.k0e(np.abs(x) + 1)"]
 
 scipy.special.k1e:
   <<: *special
@@ -110,7 +110,7 @@ scipy.special.k1e:
     - {when: is_float(x), use: torch.special.scaled_modified_bessel_k1(x)}
     - use: in_scipy_precision(torch.special.scaled_modified_bessel_k1, x)
   differentiable: false
-  examples: ["scipy.special.k1e(abs(x) + 1)"]
+  examples: ["scipy.special.k1e(np.abs(x) + 1)"]
 
 scipy.special.exp2:
   <<: *special
@@ -188,12 +188,12 @@ scipy.special.xlogy: &pair
   signature: "(x1: operand, x2: operand, /)"
   torch: [{when: "usually(real(x1, x2))", use: "in_scipy_precision(torch.xlogy, x1, x2)"}]
   returns: {dtype: "either(inexact(promote(x1, x2)), promote(x1, x2, float64))", rank: "broadcast(x1, x2)"}
-  examples: ["scipy.special.xlogy(abs(x) + 1, abs(y) + 0.5)"]
+  examples: ["scipy.special.xlogy(np.abs(x) + 1, np.abs(y) + 0.5)"]
 
 scipy.special.xlog1py:
   <<: *pair
   torch: [{when: "usually(real(x1, x2))", use: "in_scipy_precision(torch.special.xlog1py, x1, x2)"}]
-  examples: ["scipy.special.xlog1py(abs(x) + 1, abs(y) + 0.5)"]
+  examples: ["scipy.special.xlog1py(np.abs(x) + 1, np.abs(y) + 0.5)"]
 
 scipy.special.logsumexp:
   signature: "(a: inexact, axis: axis = None, b: array = None, keepdims=False)"
@@ -205,7 +205,7 @@ scipy.special.logsumexp:
     - {when: not given(b), dtype: inexact(a)}
     - {dtype: any}
   fuses: true
-  examples: ["scipy.special.logsumexp(x.real)", "scipy.special.logsumexp(m.real, 1, keepdims=True)", "scipy.special.logsumexp(v.real, b=abs(w))"]
+  examples: ["scipy.special.logsumexp(x.real)", "scipy.special.logsumexp(m.real, 1, keepdims=True)", "scipy.special.logsumexp(v.real, b=np.abs(w))"]
 
 scipy.special.softmax: &softmax
   signature: "(x: inexact, axis: axis = None)"

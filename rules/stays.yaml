@@ -51,7 +51,7 @@ ndarray.tobytes:
   also: [ndarray.dumps]
   stays: keep
   signature: "(a, order='C')"
-  returns: {kind: str}
+  returns: {kind: object}
   finding: {code: fortran-order, when: order == 'F'}
   examples: ["x.tobytes()"]
 
@@ -62,7 +62,7 @@ numpy.load:
 numpy.loadtxt:
   also: [numpy.fromfile, numpy.fromstring, numpy.frombuffer]
   stays: input
-  signature: "(source, dtype: dtype = None, *args, **options)"
+  signature: "(source, /, dtype: dtype = None, *args, **options)"
   returns:
     - {when: not given(dtype) or real(dtype) or is_complex(dtype), dtype: dtype or float64}
     - {kind: unknown}

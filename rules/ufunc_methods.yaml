@@ -238,11 +238,13 @@ numpy.add.at: &at
 numpy.subtract.at:
   <<: *at
   torch: update_at(subtract, a, indices, b)
+  host: true
   examples: ["np.subtract.at(v, [0, 2, 0, -1, 0], w); v"]
 
 numpy.multiply.at:
   <<: *at
   torch: update_at(multiply, a, indices, b)
+  host: true
   examples: ["np.multiply.at(v, [0, 2, 0, -1, 0], w); v"]
 
 numpy.maximum.at:
@@ -260,9 +262,11 @@ numpy.minimum.at:
 numpy.logical_or.at:
   <<: *at
   torch: update_at(logical_or, a, indices, b)
+  host: true
   examples: ["np.logical_or.at(v, [0, 2, 0, -1, 0], w); v"]
 
 numpy.bitwise_or.at:
   <<: *at
   torch: update_at(bitwise_or, a, indices, b)
+  host: true
   examples: ["np.bitwise_or.at(v, [0, 2, 0, -1, 0], w); v"]

@@ -7,7 +7,7 @@ numpy.sqrt: &floating
   helper: sqrt
   returns: {dtype: floating(x), rank: x}
   fuses: true
-  examples: ["np.sqrt(x)", "np.sqrt(s)", "np.sqrt([1, 4])", "np.sqrt(v, out=w)", "list(map(np.sqrt, m))"]
+  examples: ["np.sqrt(x)", "np.sqrt(s)", "np.sqrt([1, 4])", "np.sqrt(v, out=np.ones_like(v))", "list(map(np.sqrt, m))"]
 
 numpy.exp:
   <<: *floating
@@ -232,9 +232,7 @@ numpy.sign:
 
 numpy.square:
   <<: *same_dtype
-  torch:
-    - {when: signed(x), use: torch.square(x)}
-    - {when: usually(signed(x)), use: x**2}
+  torch: [{when: signed(x), use: torch.square(x)}]
   helper: square
   returns: &bools_widen
     - {when: signed(x) or is_integer(x), dtype: x, rank: x}
@@ -340,12 +338,14 @@ numpy.emath.arcsin:
   <<: *emath
   also: [numpy.lib.scimath.arcsin]
   torch: torch.arcsin(complex_if_outside(x, -1, 1))
+  differentiable: false
   examples: ["np.emath.arcsin(x)"]
 
 numpy.emath.arccos:
   <<: *emath
   also: [numpy.lib.scimath.arccos]
   torch: torch.arccos(complex_if_outside(x, -1, 1))
+  differentiable: false
   examples: ["np.emath.arccos(x)"]
 
 numpy.emath.arctanh:

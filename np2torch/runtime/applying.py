@@ -1,12 +1,12 @@
 """Calling a Python function on each entry or slice of a tensor."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import torch
 
-from np2torch.runtime.casts import as_tensor, torch_dtype
+from np2torch.runtime.casts import as_tensor
 
 
 class vectorize:
@@ -30,22 +30,29 @@ class vectorize:
         if not varying:
             return self.pyfunc(*args, **kwargs)
         inputs = torch.broadcast_tensors(*(as_tensor(given[key]) for key in varying))
-        results = []
-        for entries in zip(
-            *(x.flatten() if x.requires_grad else x.flatten().tolist() for x in inputs)
-        ):
+        columns = [x.flatten() if x.requires_grad else x.flatten().tolist() for x in inputs]
+
+        def results_of(entries: Iterable) -> tuple:
             given.update(zip(varying, entries))
             positional = [given[i] for i in range(len(args))]
-            results.append(self.pyfunc(*positional, **{key: given[key] for key in kwargs}))
-        if not results and self.otypes is None:
-            raise ValueError("cannot call `vectorize` on size 0 inputs unless `otypes` is set")
-        rows = [result if isinstance(result, tuple) else (result,) for result in results]
-        dtypes = self.otypes or [as_tensor(first).dtype for first in rows[0]]
+            result = self.pyfunc(*positional, **{key: given[key] for key in kwargs})
+            return result if isinstance(result, tuple) else (result,)
+
+        dtypes = self.otypes
+        if dtypes is None:
+            if inputs[0].numel() == 0:
+                raise ValueError("cannot call `vectorize` on size 0 inputs unless `otypes` is set")
+            # A trial call sets the dtypes. Only a tensor can carry a narrow one into it.
+            trial = results_of(
+                column[0] if as_tensor(column[0]).dtype == x.dtype else x.flatten()[0]
+                for x, column in zip(inputs, columns)
+            )
+            dtypes = [as_tensor(result).dtype for result in trial]
+        rows = [results_of(entries) for entries in zip(*columns)]
         outputs = tuple(
-            as_tensor([row[i] for row in rows], torch_dtype(dtype)).to(inputs[0].device)
+            as_tensor([row[i] for row in rows], dtype).to(inputs[0].device).reshape(inputs[0].shape)
             for i, dtype in enumerate(dtypes)
         )
-        outputs = tuple(output.reshape(inputs[0].shape) for output in outputs)
         return outputs if len(outputs) > 1 else outputs[0]
 
 

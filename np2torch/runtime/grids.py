@@ -6,7 +6,7 @@ from typing import Any
 
 import torch
 
-from np2torch.runtime.casts import as_tensor, inexact, promoted, torch_dtype
+from np2torch.runtime.casts import _common_device, as_tensor, inexact, promoted, torch_dtype
 
 
 def _range_bound(x: Any) -> Any:
@@ -109,7 +109,8 @@ def meshgrid(
     if indexing not in ("xy", "ij"):
         raise ValueError("Valid values for `indexing` are 'xy' and 'ij'.")
     axes = [1, 0, *range(2, len(xi))] if indexing == "xy" and len(xi) > 1 else range(len(xi))
-    grids = _along_own_axes([as_tensor(x) for x in xi], axes)
+    device = _common_device(xi)
+    grids = _along_own_axes([as_tensor(x).to(device) for x in xi], axes)
     if xi and not sparse:
         grids = torch.broadcast_tensors(*grids)
     return tuple(x.clone(memory_format=torch.contiguous_format) if copy else x for x in grids)
@@ -150,9 +151,9 @@ class _SliceGrid:
     @staticmethod
     def _points(part: slice) -> torch.Tensor:
         start, stop = _range_bound(part.start or 0), _range_bound(part.stop)
-        step = 1 if part.step is None else part.step
+        step: Any = 1 if part.step is None else part.step
         if isinstance(step, complex) or (isinstance(step, torch.Tensor) and step.is_complex()):
-            count = int(abs(step))
+            count = int(as_tensor(step).abs())
             step = (stop - start) / max(count - 1, 1)
         else:
             step = _range_bound(step)

@@ -32,7 +32,7 @@ def digitize(x: Any, bins: Any, right: bool = False) -> torch.Tensor:
 
 
 def _estimated_bin_width(a: torch.Tensor, rule: str) -> float:
-    n, values = len(a), a.double()
+    n, values = len(a), a.detach().double()
     span, spread = float(values.max() - values.min()), float(values.std(correction=0))
     lower, upper = values.quantile(values.new_tensor([0.25, 0.75])).tolist()
     widths = {
@@ -55,7 +55,7 @@ def _estimated_bin_width(a: torch.Tensor, rule: str) -> float:
 
 def _outer_edges(a: torch.Tensor, limits: Any) -> tuple[Any, Any]:
     if limits is None:
-        limits = map(inexact, a.detach().aminmax()) if a.numel() else (0, 1)
+        limits = (inexact(a.min()), inexact(a.max())) if a.numel() else (0, 1)
     low, high = limits
     if not -math.inf < low <= high < math.inf:
         raise ValueError(f"the range [{float(low)}, {float(high)}] is not finite and rising")
@@ -76,7 +76,7 @@ def histogram_bin_edges(
     if isinstance(bins, str):
         inside = a[(inexact(a) >= low) & (inexact(a) <= high)]
         width = _estimated_bin_width(inside, bins) if len(inside) else 0
-        bins = math.ceil(float(high - low) / width) if width else 1
+        bins = math.ceil(as_tensor(high - low).item() / width) if width else 1
     if bins < 1:
         raise ValueError("`bins` must be positive, when an integer")
     return linspace(low, high, bins + 1, dtype=result_type(low, high, a, 1.0)).to(a.device)

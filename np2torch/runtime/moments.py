@@ -59,7 +59,11 @@ def covariance(
     tables += [x if rowvar or len(x) == 1 else x.T for x in map(torch.atleast_2d, others)]
     samples = torch.cat([table.to(dtype) for table in tables])
     frequency, reliability = (
-        samples.real.new_ones(samples.shape[1]) if w is None else as_tensor(w, torch.float64).to(m.device)
+        (
+            samples.real.new_ones(samples.shape[1])
+            if w is None
+            else as_tensor(w, torch.float64).to(m.device)
+        )
         for w in (fweights, aweights)
     )
     weights = frequency * reliability
