@@ -30,11 +30,15 @@ class Call(NamedTuple):
         argument = self.arguments.get(parameter.name)
         if argument is None:
             return parameter.omitted
-        if parameter.passing == "*" and parameter.kind in ("shape", "axis"):
-            items = argument.value.items  # reshape(2, 3) and reshape((2, 3)) are one call
-            if items and len(items) == 1 and not items[0].only(vl.INT):
-                return items[0]
-        return argument.value
+        return self.whole(parameter) or argument.value
+
+    def whole(self, parameter: Parameter) -> Value | None:
+        """The one argument that holds all of a `*shape`, as in `reshape((2, 3))`."""
+        if parameter.passing != "*" or parameter.kind not in ("shape", "axis"):
+            return None
+        argument = self.arguments.get(parameter.name)
+        items = argument.value.items if argument else None
+        return items[0] if items and len(items) == 1 and not items[0].only(vl.INT) else None
 
     def constant(self, parameter: Parameter) -> Any:
         argument = self.arguments.get(parameter.name)

@@ -83,7 +83,7 @@ class Binding:
         return self.loop_dtype is None or self._inputs_take(self.loop_dtype)
 
     def _inputs_take(self, dtype: Argument) -> bool:
-        """Whether a ufunc's `dtype=` is that of its inputs too, as it is not for `less` or `abs`."""
+        """Whether a ufunc's `dtype=` is also its inputs', which is not so for `less` or `abs`."""
         if dtype.value.may_be(vl.NONE) or may_have_effects(dtype.node):
             return False
         inputs = [p.name for p in self.rule.parameters if p.kind in DATA_KINDS]

@@ -55,7 +55,7 @@ def _about(ruleset: RuleSet, name: str) -> list[str]:
     last = name.rpartition(".")[2]
     close = [known for known in ruleset.names() if known.endswith(f".{last}")]
     for spelling in spellings:
-        close += difflib.get_close_matches(spelling, ruleset.names(), cutoff=0.8)
+        close += difflib.get_close_matches(spelling, ruleset.names(), cutoff=0.85)
     hint = f" Did you mean {' or '.join(list(dict.fromkeys(close))[:3])}?" if close else ""
     raise _Failure(f"no rule for {name!r}, so calls to it stay on NumPy.{hint}")
 

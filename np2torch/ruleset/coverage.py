@@ -18,14 +18,14 @@ _INTRODUCTION = """\
 # Coverage by name
 
 Every name that has a rule. A call to any other NumPy name, or with an argument that its rule does
-not declare, stays on NumPy and is reported. `np2torch rules NAME` shows a rule's signature and forms.
+not declare, stays on NumPy and is reported. `np2torch rules NAME` shows a rule in full.
+
+"Becomes" gives the torch code, then the helper that serves the calls which that code does not fit.
+Under "Notes", `host` marks a rule that reads values on the host, so that a GPU waits for it and a
+compiled graph breaks, and `no gradient` one that gradients do not flow through. Any other note is
+the code of a finding.
 
 This page is generated: `python -m np2torch.ruleset.coverage > docs/coverage.md`.
-
-| Column | Meaning |
-|---|---|
-| Becomes | The torch code, then the helper that serves the calls which that code does not fit. |
-| Notes | `host`: reads values on the host, so a GPU waits for it and a compiled graph breaks. `no gradient`: gradients do not flow through it. Anything else is the code of a finding. |
 """
 
 

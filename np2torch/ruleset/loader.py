@@ -72,7 +72,10 @@ class RuleSet:
 def shipped_tables() -> list[Path]:
     package = Path(__file__).parent.parent
     in_wheel = package / "rules"
-    return sorted((in_wheel if in_wheel.is_dir() else package.parent / "rules").glob("*.yaml"))
+    tables = sorted((in_wheel if in_wheel.is_dir() else package.parent / "rules").glob("*.yaml"))
+    if not tables:
+        raise RuleError(str(in_wheel), None, "the rule tables are missing; reinstall np2torch")
+    return tables
 
 
 @cache

@@ -170,10 +170,8 @@ class _Filler:
             return ast.Name(self.writer.name(name), ast.Load())
         if parameter.variadic:
             values = [value for _, value in self.gathered(parameter)]
-            if parameter.kind in ("shape", "axis") and len(values) == 1:
-                if not self.binding.given_for(parameter)[0].value.only(vl.INT):
-                    return values[0]
-            return ast.Tuple(values, ast.Load())
+            whole = self.binding.call.whole(parameter)
+            return ast.Tuple(values, ast.Load()) if whole is None else values[0]
         if name in self.binding.call.arguments:
             return self.placed(self.argument(parameter, self.binding.given_for(parameter)[0]))
         default = self.visit(parse_expression(parameter.default))

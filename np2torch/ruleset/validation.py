@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from np2torch.analysis import dtypes as dt
-from np2torch.ruleset.helpers import helper_names
+from np2torch.rewrite.linker import helper_names
 from np2torch.ruleset.errors import Invalid, RuleError, unknown
 from np2torch.ruleset.expressions import names_in, parse_expression
 from np2torch.ruleset.rule import Rule

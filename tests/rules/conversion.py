@@ -7,7 +7,7 @@ import numpy as np
 
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis import values as vl
-from np2torch.ruleset.helpers import helper_names
+from np2torch.rewrite.linker import helper_names
 from np2torch.ruleset.binding import Argument, bind
 from np2torch.ruleset.expressions import literal_of
 from np2torch.ruleset.rule import Rule

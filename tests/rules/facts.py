@@ -7,6 +7,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.values import VARIES, Value
+from np2torch.runtime.random_streams import TorchRandom
 
 _DTYPE_BITS = {
     **{np.dtype(name): bit for name, bit in dt.BY_NAME.items()},
@@ -40,7 +41,7 @@ def describe(value):
         value = np.dtype(value) if concrete else object()
     if isinstance(value, np.dtype | torch.dtype):
         return Value(vl.DTYPE, dtype_bit(value), dtype_bit(value))
-    if isinstance(value, np.random.Generator | np.random.RandomState | torch.Generator):
+    if isinstance(value, np.random.Generator | np.random.RandomState | TorchRandom):
         return Value(vl.RANDOM)
     if isinstance(value, range):
         return vl.container(vl.ITERATOR, Value(vl.INT))

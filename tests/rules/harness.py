@@ -25,7 +25,7 @@ _TOLERANCES = {dt.FLOAT16: 2e-2, dt.FLOAT32: 2e-4, dt.COMPLEX64: 2e-4}
 
 
 class _Runtime:
-    """The runtime's helpers, each imported when first used, so that a fault stays in its own rules."""
+    """The helpers, each imported when first used, so that a broken one fails only its rules."""
 
     def __getattr__(self, name):
         defines = re.compile(rf"^(def |class )?{name}(\(|:| =)", re.MULTILINE)
@@ -214,9 +214,9 @@ def _fault(rule, example, case, mode, conversion):
     for name, value in expected.inputs.items():
         if fault := difference(value, given[name], tolerance):
             return f"`{name}` is left different: {fault}"
-    if mode != cv.UNSHARED and not conversion.bridges:
-        if fault := _aliasing_fault(conversion, expected, actual.result, given):
-            return fault
+    exact_aliasing = mode != cv.UNSHARED and not conversion.bridges
+    if exact_aliasing and (fault := _aliasing_fault(conversion, expected, actual.result, given)):
+        return fault
     for index, value in actual.used.items():
         use = conversion.uses[index]
         if fault := _declaration_fault(use, value, expected, case, mode):

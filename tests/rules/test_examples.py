@@ -41,12 +41,12 @@ def with_out(rule, spec):
     """`out=` is filled and comes back, and an `out` that turns out to be None is no `out`."""
     *setup, last = ast.parse(spec["code"]).body
     call = getattr(last, "value", None)
-    if rule.out and not setup and isinstance(call, ast.Call) and "out=" not in spec["code"]:
-        if ast.unparse(call.func) == spelled(rule.name):
-            plain = ast.unparse(call)
-            filled = f"{plain[:-1]}, {rule.out.name}=given)"
-            yield in_float64(spec, f"given = np.zeros_like({plain}); {filled}")
-            yield in_float64(spec, f"given = None; {filled}")
+    calls_rule = isinstance(call, ast.Call) and ast.unparse(call.func) == spelled(rule.name)
+    if rule.out and calls_rule and not setup and "out=" not in spec["code"]:
+        plain = ast.unparse(call)
+        filled = f"{plain[:-1]}, {rule.out.name}=given)"
+        yield in_float64(spec, f"given = np.zeros_like({plain}); {filled}")
+        yield in_float64(spec, f"given = None; {filled}")
 
 
 @pytest.mark.parametrize("rule", ENTRIES.values(), ids=ENTRIES)
