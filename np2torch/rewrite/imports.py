@@ -14,7 +14,7 @@ from np2torch.rewrite.linker import runtime
 from np2torch.syntax.bindings import ModuleNames, bound_name
 from np2torch.syntax.definitions import Import, is_docstring, unused_name
 from np2torch.syntax.editor import Editor
-from np2torch.syntax.edits import Patch
+from np2torch.syntax.edits import Kind, Patch
 from np2torch.syntax.import_placement import ImportPlace, ImportStatement, remove_aliases
 from np2torch.syntax.lexing import comments_in
 from np2torch.syntax.parsed import Parsed
@@ -89,7 +89,7 @@ class Imports:
         patches = editor.patches()
         if not patches and not drop:
             return frozenset(self._helper_import.helpers.values())
-        uses = _first_uses(patches)
+        uses = _first_uses([patch for patch in patches if not _is_in_docstring(patch, editor)])
         helpers = {local: name for name, local in self._helpers.items() if local in uses}
         for local, name in self._earlier_helpers.items():
             if local in uses or self._survives(local, patches):
@@ -140,14 +140,14 @@ class Imports:
         """Returns the lines, if any, to follow the imports, and where imports are first needed."""
         block, old = self._block.rebuilt(helpers, self._name_in_block), self._block.span
         if not old:
-            return block and "\n\n" + block, first_use
+            return block and "\n" + block, first_use
         if block and old.start <= first_use:
             editor.replace_span(old.start, old.stop, block)
             return "", old.start
         above = self.parsed.text[: old.start]
         start = min(self.parsed.line_start(self.parsed.line_of(len(above.rstrip())) + 1), old.start)
         editor.replace_span(start, old.stop, "")
-        return block and "\n\n" + block, first_use
+        return block and "\n" + block, first_use
 
     def _name_in_block(self, name: str) -> str:
         """How inlined code spells one of its globals. Only the module's globals can clash."""
@@ -274,6 +274,11 @@ class Imports:
 
 def _opening_imports(body: list[ast.stmt]) -> list[ast.stmt]:
     return list(takewhile(lambda s: isinstance(s, ImportStatement) or is_docstring(s), body))
+
+
+def _is_in_docstring(patch: Patch, editor: Editor) -> bool:
+    is_verbatim = patch.kind is Kind.VERBATIM
+    return is_verbatim and is_docstring(editor.statement_around(patch.start, patch.end))
 
 
 def _first_uses(patches: list[Patch]) -> dict[str, int]:

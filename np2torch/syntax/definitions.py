@@ -93,7 +93,7 @@ def imports_in(statements: Iterable[ast.stmt]) -> dict[str, Import]:
     }
 
 
-def is_docstring(statement: ast.stmt) -> bool:
+def is_docstring(statement: ast.AST) -> bool:
     return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 

@@ -8,6 +8,7 @@ from np2torch.model import BlackSettings
 from np2torch.syntax.edits import BLOCK_FIELDS, UNEDITED, Edit, Kind, Patch
 from np2torch.syntax.layout import Layout
 from np2torch.syntax.lexing import joined, with_newlines
+from np2torch.syntax.limits import with_deep_stack
 from np2torch.syntax.parsed import Parsed
 from np2torch.syntax.patching import Patcher
 from np2torch.syntax.precedence import ATOM, parenthesized
@@ -98,7 +99,7 @@ class Editor:
 
     def replace_span(self, start: int, end: int, text: str) -> None:
         """Replace text by offsets, with no indenting or formatting."""
-        owner = self._statement_around(start, end)
+        owner = self.statement_around(start, end)
         self._edit(owner).spans.append(Patch(start, end, text, Kind.VERBATIM))
 
     def rollback(self, node: ast.AST) -> None:
@@ -117,7 +118,7 @@ class Editor:
 
     def patches(self) -> list[Patch]:
         """The edits so far as changes to the text, in order."""
-        return self._patcher.patches_inside(self.parsed.tree)
+        return with_deep_stack(self._patcher.patches_inside, self.parsed.tree)
 
     def render(self, black: BlackSettings | None) -> Rendered:
         return render(self.layout, self.patches(), self._dirty_lines, black)
@@ -141,7 +142,8 @@ class Editor:
         lines = {line.strip() for line in code.splitlines()}
         return [each for each in inserted if not lines >= set(map(str.strip, each.splitlines()))]
 
-    def _statement_around(self, start: int, end: int) -> ast.AST:
+    def statement_around(self, start: int, end: int) -> ast.AST:
+        """The innermost statement or clause that holds a span, or else the module."""
         node: ast.AST = self.parsed.tree
         while True:
             for name in (*BLOCK_FIELDS, "handlers", "cases"):

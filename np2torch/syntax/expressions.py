@@ -241,7 +241,7 @@ def _yield(cursor: Cursor, node: cst.Yield) -> ast.expr:
     cursor.take("yield")
     if isinstance(node.value, cst.From):
         return ast.YieldFrom(after(cursor, "from", node.value.item))
-    return ast.Yield(node.value and expression(cursor, node.value))
+    return ast.Yield(expression(cursor, node.value) if node.value else None)
 
 
 def _elements(cursor: Cursor, node: Any) -> list[ast.expr]:

@@ -37,7 +37,8 @@ _BLOCK_KEYWORDS = frozenset(
 )
 # Where black and `ast.unparse` may disagree, apart from slices: see `_is_formatted`.
 _DOUBTFUL = re.compile(
-    r"""\*\*|[#'\\;{]|\d[eE]|\blambda\b|(?:^|= |\b(?:in|if|del|for) )\(|\w"|[^ -~]"""
+    r"""[^ -~]|[#'\\;{]|\w"|\*\*|\d[eE]|\blambda\b"""
+    r"|(?:^|= |\b(?:in|if|del|for|with) )\(|, (?:=|in\b)"  # around a tuple
 )
 _STRING_STATEMENT = re.compile(r'\w*""')
 
@@ -45,7 +46,7 @@ _STRING_STATEMENT = re.compile(r'\w*""')
 class _Job(NamedTuple):
     """A logical line within the least code that makes it a module."""
 
-    index: int
+    number: int  # of the statement
     module: str
     position: int  # of the line among the module's logical lines
     size: int  # how many logical lines the module has
@@ -66,7 +67,7 @@ def formatted(
                 batches[max(width + 4 * is_nested, _NARROWEST_LINE)].append(job)
     for width, jobs in batches.items():
         for job, line in _run_black(jobs, width, settings):
-            results[job.index] = _placed(line, statements[job.index], unit)
+            results[job.number] = _placed(line, statements[job.number], unit)
     return results
 
 

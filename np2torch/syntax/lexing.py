@@ -66,9 +66,14 @@ def quote_at(code: str, start: int) -> str:
     return triple if code.startswith(triple, start) else code[start]
 
 
+def has_fields(code: str, start: int) -> bool:
+    """Whether the quote at `start` opens an f-string or a t-string."""
+    return bool(_FORMAT_PREFIX.search(code, max(start - 2, 0), start))
+
+
 def _string_end(code: str, start: int, plain_end: int) -> int:
     """Since Python 3.12 the fields of an f-string may hold its own quote."""
-    if not _FORMAT_PREFIX.search(code, max(start - 2, 0), start):
+    if not has_fields(code, start):
         return plain_end
     quote = quote_at(code, start)
     position = start + len(quote)

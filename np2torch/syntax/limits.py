@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from np2torch.syntax.errors import TooLarge
-from np2torch.syntax.lexing import COMMENT, STRING
+from np2torch.syntax.lexing import COMMENT, STRING, has_fields
 
 MAX_CHARACTERS = 20_000_000
 MAX_TOKENS = 1_000_000
@@ -20,6 +20,7 @@ MAX_BRANCHES = 5_000  # of one `if` statement
 _STACK_BYTES = 512 * 2**20  # address space: only the pages that are used take memory
 _RECURSION_LIMIT = 1_000_000
 _HARMLESS_STRING_LENGTH = 1_000
+_LAMBDA_WEIGHT = 10  # in operators, by the memory that libcst takes for it
 
 _STRING_OR_COMMENT = re.compile(f"{STRING}|{COMMENT}", re.DOTALL)
 _BRACKET = re.compile(r"[][(){}]")
@@ -92,10 +93,14 @@ def _skeleton(match: re.Match[str]) -> str:
     start, end = match.span()
     if match.string[start] == "#":
         return ""
-    prefix = match.string[max(start - 2, 0) : start].lower()
-    if end - start > _HARMLESS_STRING_LENGTH and ("f" in prefix or "t" in prefix):
-        return "(" + ",".join(re.findall(r"\{[^}]*\}?", re.sub(r"\{\{|\}\}", "", match[0]))) + ")"
-    return " 0"
+    if end - start <= _HARMLESS_STRING_LENGTH or not has_fields(match.string, start):
+        return " 0"
+    fields, depth = [], 0
+    for piece in re.findall(r"\{\{|[{}]|[^{}]+", match[0]):
+        if depth or piece == "{":
+            fields.append(piece)
+            depth += piece.count("{") - piece.count("}")
+    return f"({','.join(fields)})"
 
 
 def _check_chains(code: str) -> None:
@@ -121,7 +126,7 @@ def _check_chains(code: str) -> None:
         elif token == ",":
             chain = enclosing[-1] if enclosing else 0
         elif token == "lambda":  # counted apart, since its commas end no expression
-            lambdas += 1
+            lambdas += _LAMBDA_WEIGHT
         elif token in "([{":
             chain += 1
             enclosing.append(chain)

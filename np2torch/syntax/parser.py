@@ -4,12 +4,21 @@ import ast
 import gc
 import re
 import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from np2torch.syntax.errors import ParseError, TooLarge
 from np2torch.syntax.limits import check_limits, with_deep_stack
 from np2torch.syntax.parsed import Parsed
 
+if TYPE_CHECKING:
+    import libcst
+
 __all__ = ["Parsed", "parse", "parses"]
+
+_PART_CHARACTERS = 50_000
+_NEXT_DEFINITION = re.compile(r"\n(?=def |class |@)")
+_ERROR_NOISE = re.compile(r"^parser error: | at byte range \S+$| on line \d+")
 
 
 def parse(text: str) -> Parsed:
@@ -38,21 +47,36 @@ def parses(text: str) -> bool:
 
 
 def _parse(text: str) -> Parsed:
-    import libcst
-
     from np2torch.syntax.statements import lower_module
 
     parsed = Parsed(text)
     if unreadable := re.search("[\0\ud800-\udfff]", text):
-        message = f"source code cannot contain {unreadable[0]!a}"
-        raise parsed.error(unreadable.start(), message)
-    try:
-        module = libcst.parse_module(text)
-    except libcst.ParserSyntaxError as error:
-        message = re.sub(r"^parser error: | at byte range \S+$", "", error.message)
-        raise ParseError(error.raw_line, error.raw_column + 1, message) from None
-    except (libcst.CSTValidationError, libcst.CSTLogicError) as error:
-        raise ParseError(1, 1, f"libcst cannot represent this file: {error}") from None
+        raise parsed.error(unreadable.start(), f"source code cannot contain {unreadable[0]!a}")
     with warnings.catch_warnings(action="ignore"):  # of invalid escapes in the user's strings
-        lower_module(module, parsed)
+        lower_module(_trees(parsed), parsed)
     return parsed
+
+
+def _trees(parsed: Parsed) -> Iterator["libcst.Module"]:
+    """A long text is read in parts, since libcst's tree takes several times the memory of ours."""
+    text, start, size = parsed.text, 0, _PART_CHARACTERS
+    while cut := _NEXT_DEFINITION.search(text, start + size):
+        try:
+            yield _tree(parsed, start, cut.end())
+            start, size = cut.end(), _PART_CHARACTERS
+        except ParseError:  # the cut is in a string or after a decorator, or the text is wrong
+            size = 2 * (cut.end() - start)
+    yield _tree(parsed, start, len(text))
+
+
+def _tree(parsed: Parsed, start: int, end: int) -> "libcst.Module":
+    import libcst
+
+    first_line = parsed.line_of(start)
+    try:
+        return libcst.parse_module(parsed.text[start:end])
+    except libcst.ParserSyntaxError as error:
+        message = _ERROR_NOISE.sub("", error.message)
+        raise ParseError(first_line + error.raw_line - 1, error.raw_column + 1, message) from None
+    except (libcst.CSTValidationError, libcst.CSTLogicError) as error:
+        raise ParseError(first_line, 1, f"libcst cannot represent this file: {error}") from None

@@ -5,7 +5,7 @@ The tree is that of Python 3.11 whatever the interpreter, so that analyses meet 
 """
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import libcst as cst
@@ -24,9 +24,11 @@ from np2torch.syntax.parsed import Parsed
 from np2torch.syntax.patterns import pattern
 
 
-def lower_module(module: cst.Module, parsed: Parsed) -> None:
+def lower_module(parts: Iterable[cst.Module], parsed: Parsed) -> None:
+    """Fill in `parsed` from the trees of consecutive parts of its text."""
     cursor = Cursor(parsed)
-    parsed.tree.body = _statements(cursor, module.body)
+    for part in parts:
+        parsed.tree.body += _statements(cursor, part.body)
     if (end := cursor.skip()) != len(parsed.text) + 1:
         raise parsed.error(min(end, len(parsed.text)), "libcst's tree does not match the text")
     cursor.end = len(parsed.text)
@@ -216,10 +218,10 @@ def _type_alias(cursor: Cursor, node: cst.TypeAlias) -> ast.stmt:
 
 def _return(cursor: Cursor, node: cst.Return) -> ast.stmt:
     cursor.take("return")
-    return ast.Return(node.value and expression(cursor, node.value))
+    return ast.Return(expression(cursor, node.value) if node.value else None)
 
 
-def _raise(cursor: Cursor, node: cst.Raise) -> ast.stmt:
+def _raise(cursor: Cursor, node: Any) -> ast.stmt:
     cursor.take("raise")
     exception = node.exc and expression(cursor, node.exc)
     return ast.Raise(exception, node.cause and after(cursor, "from", node.cause.item))

@@ -17,7 +17,7 @@ _TEXT_PARTS = (cst.FormattedStringText, cst.TemplatedStringText)
 
 
 def lower_string(cursor: Cursor, node: Any, expression: Lowering) -> ast.expr:
-    literals = []
+    literals: list[Any] = []
     while type(node) is cst.ConcatenatedString:
         literals.append(node.left)
         node = node.right
@@ -61,8 +61,9 @@ class _JoinedString:
         self.values: list[Any] = []
 
     def add_text(self, start: int, text: str) -> None:
-        if self.values and type(last := self.values[-1]) is ast.Constant:
-            last.value = f"{last.value}{text}"
+        if self.values and type(self.values[-1]) is ast.Constant:
+            last = self.values[-1]
+            last.value += text
             self.cursor.finish(self.cursor.reopen(last), self.cursor.parsed.span(last)[0])
         elif text:
             self.values.append(self.cursor.finish(ast.Constant(text), start))
