@@ -109,6 +109,8 @@ class Binding:
 
     def result(self) -> Value:
         value = self._outcome().value(self.call)
+        if value.kinds == vl.EXOTIC and self.rule.code:
+            return vl.exotic(self.rule.code)
         if self.rule.constant is not VARIES:
             return value._replace(constant=self.rule.constant)
         out = self.out

@@ -132,11 +132,13 @@ class _Compiler:
         size = spec.get("length", spec.get("rank", "any") if name == "shape" else "any")
         length = self.ranks(parse_expression(size))
 
+        targets = frozenset({vl.SHAPE_TARGET} if name == "shape" else ())
+
         def value(call: Call) -> Value:
             count = rk.single(length(call))
             if count and kind != vl.ITERATOR:
-                return vl.sequence(kind, [item(call)] * count)
-            return vl.container(kind, item(call))
+                return vl.sequence(kind, [item(call)] * count)._replace(targets=targets)
+            return vl.container(kind, item(call))._replace(targets=targets)
 
         return value
 

@@ -23,7 +23,9 @@ UNANNOTATED = "tensors of unknown dtype and rank"
 UNKNOWN = "unknown arrays"
 OPAQUE = "unknown arguments"
 HELPER = "the helper alone"
+RESPELLED = "exact facts, with `use` and `method` swapped"
 UNSHARED = "exact facts, and nothing written later"
+WITH_EXACT_FACTS = (EXACT, RESPELLED, UNSHARED)
 
 _OPERATORS = {
     **{ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"},
@@ -104,7 +106,7 @@ class Conversion:
         elif constant is not vl.VARIES:
             return vl.literal(constant)
         exact = self.run.facts.get(position(node), vl.UNKNOWN)
-        if self.mode in (EXACT, UNSHARED) or dotted(node) or getattr(node, "id", "") in _TYPES:
+        if self.mode in WITH_EXACT_FACTS or dotted(node) or getattr(node, "id", "") in _TYPES:
             return exact
         if self.mode != UNANNOTATED:
             return vl.UNKNOWN
@@ -225,7 +227,8 @@ class Conversion:
                 self.referenced |= RULES.get(name).entry is self.rule.entry
                 return f"{self.name(rule.helper)}({', '.join(texts)})"
             return self.use(node, rule, None, fallback)
-        binding = rule and bind(rule, own + positional, keywords, method=bool(receiver))
+        method = bool(receiver) != (self.mode == RESPELLED)
+        binding = rule and bind(rule, own + positional, keywords, method)
         return self.use(node, rule, binding, fallback)
 
     def use(self, node, rule, binding, fallback):

@@ -231,6 +231,8 @@ def _modes(rule, example, case):
     modes = [cv.EXACT, cv.UNKNOWN, cv.OPAQUE]
     if not case.as_python:
         modes.append(cv.UNANNOTATED)
+    if any(form.method for form in rule.forms):
+        modes.append(cv.RESPELLED)
     if rule.helper and rule.forms:
         modes.append(cv.HELPER)
     if len(example.tree.body) == 1 and any("unshared" in (f.when_source or "") for f in rule.forms):
@@ -249,7 +251,7 @@ def faults(rule, example, must_apply=True):
         run, tried = example.under_numpy(case), set()
         for mode in _modes(rule, example, case):
             # Only exact facts differ from one case to the next.
-            key = (mode, case if mode in (cv.EXACT, cv.UNSHARED) else _kinds(run))
+            key = (mode, case if mode in cv.WITH_EXACT_FACTS else _kinds(run))
             if key not in conversions:
                 conversions[key] = cv.Conversion(rule, example, run, mode, in_float64)
             conversion = conversions[key]
