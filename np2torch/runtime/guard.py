@@ -252,7 +252,10 @@ _GUARDED_FUNCTIONS = _by_name(
 
 
 def _guard_update(update: Any, x: torch.Tensor, value: Any) -> Any:
-    result = update(x, value)
+    try:
+        result = update(x, value)
+    except TypeError as error:  # torch would swallow it, and Python then try `x = x + value`
+        raise RuntimeError(str(error)) from None
     # An element changes in place, as it would unguarded, unless NumPy's result does not fit it.
     if result is not x and result.ndim == 0 and result.dtype == x.dtype:
         return x.copy_(result)

@@ -1,0 +1,120 @@
+"""What the converted calls running on a thread share: their caller, and the arrays they borrow."""
+
+import threading
+from typing import Any
+
+import numpy as np
+import torch
+
+from np2torch.runtime.casts import _can_share, _from_ndarray, _has_tensor_form
+
+
+class _Pair:
+    """An ndarray and the tensor that stands for it."""
+
+    def __init__(self, array: np.ndarray, tensor: torch.Tensor, shared: bool) -> None:
+        self.array, self.tensor, self.shared = array, tensor, shared
+        self.version = 0 if shared or tensor.is_inference() else tensor._version
+
+    def write_back(self) -> None:
+        """Carry a write to a copy over to the ndarray."""
+        if not (self.shared or self.tensor.is_inference() or self.tensor._version == self.version):
+            self.version = self.tensor._version
+            self.array[...] = self.tensor.numpy(force=True)
+
+    def refresh(self) -> None:
+        """Bring a copy up to date with writes to either side."""
+        self.write_back()
+        if not (self.shared or self.tensor.is_meta):
+            now = _from_ndarray(self.array, "cpu")
+            if now.numpy().tobytes() != self.tensor.numpy(force=True).tobytes():
+                self.tensor.copy_(now)
+                self.version = 0 if self.tensor.is_inference() else self.tensor._version
+
+
+class _Ledger:
+    """The pairs that one call has made. While they last, each side stands for the other."""
+
+    def __init__(self, device: torch.device | None = None) -> None:
+        self.device = device  # None: the CPU
+        self.pairs: list[_Pair] = []
+
+    def add(self, pair: _Pair) -> None:
+        self.pairs.append(pair)
+        _SESSION.pairs[id(pair.array)] = _SESSION.pairs[id(pair.tensor)] = pair
+
+    def tensor(self, value: Any) -> Any:
+        """The tensor for an ndarray or NumPy scalar; any other value as it is."""
+        if not _has_tensor_form(value):
+            return value
+        pair = _SESSION.pairs.get(id(value))
+        if pair is not None:
+            pair.refresh()
+            return pair.tensor
+        if isinstance(value, np.generic):
+            return _from_ndarray(value, self.device)
+        shared = self.device is None and _can_share(value)
+        if shared:
+            tensor = _from_ndarray(value, "cpu")
+        else:
+            with torch.inference_mode(False):  # so that writes to the copy are counted
+                tensor = _from_ndarray(value, self.device or "cpu")
+        self.add(_Pair(value, tensor, shared))
+        return tensor
+
+    def array(self, value: Any, remember: bool = True) -> Any:
+        """The NumPy form of a tensor, shape or dtype; any other value as it is."""
+        if not isinstance(value, torch.Tensor):
+            return _numpy_description(value)
+        if value.requires_grad:
+            return value
+        pair = _SESSION.pairs.get(id(value))
+        if pair is not None:
+            pair.write_back()
+            return pair.array
+        array = value.numpy(force=True)
+        if not array.ndim:
+            return array[()]
+        if remember:
+            shared = value.is_cpu and not (value.is_conj() or value.is_neg())
+            self.add(_Pair(array, value, shared))
+        return array
+
+    def close(self) -> None:
+        pairs, self.pairs = self.pairs, []
+        for pair in pairs:
+            _SESSION.pairs.pop(id(pair.array), None)
+            _SESSION.pairs.pop(id(pair.tensor), None)
+        for pair in pairs:
+            pair.write_back()
+
+
+class _State:
+    """What holds during one call; it starts as that of the enclosing call."""
+
+    numpy_caller: bool | None = None  # None while no converted code runs
+    guard: Any = None
+    device: torch.device | None = None  # None: the CPU
+    saves_copies = False
+    owners: tuple[Any, ...] = ()  # the objects whose methods are running
+
+    def __init__(self, outer: Any, ledger: _Ledger) -> None:
+        if outer is not None:
+            self.__dict__.update(outer.__dict__)
+        self.ledger = ledger
+
+
+class _Session(threading.local):
+    def __init__(self) -> None:
+        self.state = _State(None, _Ledger())
+        self.pairs: dict[int, _Pair] = {}  # by the id of either side
+
+
+_SESSION = _Session()
+
+
+def _numpy_description(value: Any) -> Any:
+    """A shape as a tuple and a dtype as NumPy's; any other value as it is."""
+    if isinstance(value, torch.dtype):
+        return np.dtype(str(value).removeprefix("torch."))
+    return tuple(value) if isinstance(value, torch.Size) else value
