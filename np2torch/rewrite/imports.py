@@ -26,10 +26,16 @@ _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*+(?!=[^=])")
 
 
 class Imports:
-    def __init__(self, parsed: Parsed, unit: Unit, taken: set[str]) -> None:
-        """No name in `taken` is given a new meaning."""
+    def __init__(
+        self, parsed: Parsed, unit: Unit, taken: set[str], standalone: bool = False
+    ) -> None:
+        """No name in `taken` is given a new meaning.
+
+        `standalone` says that a script beside this module imports it by its bare name, so that it
+        cannot count on its package.
+        """
         self.parsed = parsed
-        self._unit, self._taken = unit, taken
+        self._unit, self._taken, self._standalone = unit, taken, standalone
         self._block = HelperBlock(parsed)
         self._helper_import = HelperImport(parsed.tree, unit)
         self.inlined: list[ast.stmt] = self._block.statements
@@ -129,7 +135,7 @@ class Imports:
         statement = self._helper_import
         if statement.statements:
             statement.update(editor, helpers)
-        elif helpers and statement.is_in_script():
+        elif helpers and (self._standalone or statement.is_in_script()):
             self._needed_by_helpers |= {self.module("sys"), self.module("pathlib")}
             return "\n" + statement.for_script(helpers, self.module, editor.layout.unit)
         else:

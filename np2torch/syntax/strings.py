@@ -62,7 +62,7 @@ class _JoinedString:
 
     def add_text(self, start: int, text: str) -> None:
         if self.values and type(self.values[-1]) is ast.Constant:
-            last = self.values[-1]
+            last: Any = self.values[-1]
             last.value += text
             self.cursor.finish(self.cursor.reopen(last), self.cursor.parsed.span(last)[0])
         elif text:

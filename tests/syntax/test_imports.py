@@ -48,17 +48,19 @@ def use_runtime(tmp_path_factory, monkeypatch):
     linker.helper_names.cache_clear()
 
 
-def convert(text, module="subject", drop=("numpy",), **unit):
+def convert(text, module="subject", standalone=False, **unit):
     """Replace each MODULE_x, HELPER_x and BUILTIN_x by its name, and drop imports."""
     parsed = parse(text)
     package = module.partition(".")[0] if "." in module or unit.get("is_package") else None
-    imports = Imports(parsed, Unit("m.py", text, module, package=package, **unit), set())
+    imports = Imports(
+        parsed, Unit("m.py", text, module, package=package, **unit), set(), standalone
+    )
     editor, dropped = Editor(parsed), set()
     for node in ast.walk(parsed.tree):
         kind, _, name = getattr(node, "id", "").partition("_")
         if kind in ("MODULE", "HELPER", "BUILTIN"):
             editor.replace(node, getattr(imports, kind.lower())(name))
-        elif isinstance(node, ast.alias) and node.name in drop:
+        elif isinstance(node, ast.alias) and node.name == "numpy":
             dropped.add(node)
     imports.module("cmath")  # asked for, but never used
     helpers = imports.apply(editor, dropped)
@@ -211,3 +213,11 @@ def test_a_script_in_a_package_finds_its_helpers(tmp_path, command):
     (tmp_path / "pkg/sub/mod.py").write_text(text)
     (tmp_path / "pkg/_np2torch.py").write_text(linker.helper_module(helpers, None))
     assert subprocess.check_output([sys.executable, *command], cwd=tmp_path).split() == [b"4", b"1"]
+
+
+def test_a_module_that_a_script_imports_by_its_bare_name_finds_its_helpers(tmp_path):
+    text, helpers = convert("def f():\n    return HELPER_double(2)\n", "pkg.util", standalone=True)
+    (tmp_path / "util.py").write_text(text)
+    (tmp_path / "_np2torch.py").write_text(linker.helper_module(helpers, None))
+    command = [sys.executable, "-c", "import util; print(util.f())"]
+    assert subprocess.check_output(command, cwd=tmp_path).strip() == b"4"

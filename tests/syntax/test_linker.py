@@ -8,8 +8,12 @@ from collections import Counter
 from pathlib import Path
 
 import np2torch
+from np2torch.model import Unit
+from np2torch.rewrite.imports import Imports
 from np2torch.rewrite.linker import helper_module, helper_names, runtime
 from np2torch.syntax.definitions import Definition, definitions_in, imports_in
+from np2torch.syntax.editor import Editor
+from np2torch.syntax.parser import parse
 
 FILES = sorted((Path(np2torch.__file__).parent / "runtime").glob("*.py"))
 TEXTS = [file.read_text(encoding="utf-8") for file in FILES]
@@ -79,3 +83,17 @@ def test_renaming_touches_only_globals():
     assert renamed.code == (
         "def f_(a, g=g_):\n    global n_\n    n_ = [h for h in h_]\n    return a.f(f=f'{f_}', k=g)"
     )
+
+
+def test_the_whole_runtime_can_be_inlined_where_every_name_is_taken():
+    taken = sorted({*runtime().by_name, *runtime().imports, "len", "isinstance", "tuple", "int"})
+    text = " = ".join([*taken, "None"]) + "\nhelpers = ...\n"
+    parsed = parse(text)
+    editor, imports = Editor(parsed), Imports(parsed, Unit("m.py", text, "m"), set(taken))
+    items = ", ".join(f"{name!r}: {imports.helper(name)}" for name in helper_names())
+    editor.replace(parsed.tree.body[-1].value, f"{{{items}}}")
+    imports.apply(editor, set())
+    namespace = {"__name__": __name__}
+    exec(editor.render(None).text, namespace)
+    assert namespace["helpers"]["floating"]([[1, 2]]).tolist() == [[1.0, 2.0]]
+    assert all(namespace[name] is None for name in taken)

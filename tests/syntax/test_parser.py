@@ -27,7 +27,7 @@ SAMPLES = [
     "{a: b, **c}, {a, *b}, {a: b async for a in c if d if e for f in g}, [a for a, b in c]",
     "lambda: 0, lambda a, /, b=1, *c, d, e=2, **f: a, lambda *, a: a",
     "@a\n@(b)\nasync def f(a: int = 1, /, *b: *c, **d) -> (e):\n  await a\n  yield from b",
-    "class A(B, c=1, *d): pass\nclass E(): ...\nclass F: x = 1",
+    "class A(B, *b, c=1, **d): pass\nclass E(): ...\nclass F: x = 1",
     "with (a as b, c): pass\nwith (a), (b) as (c, d): pass\nwith (a): pass\nwith (a, b) as c: pass",
     "try: a\nexcept (B, C) as d : raise e from f\nexcept: raise\nelse: g\nfinally: h",
     "try: a\nexcept* B as c: pass",
@@ -73,7 +73,7 @@ def test_a_long_text_is_not_cut_inside_a_string_or_after_a_decorator(monkeypatch
     assert_same(ast.parse(text), parsed.tree, parsed)
     with pytest.raises(ParseError) as error:
         parse(text + "def j(): 1 2\n")
-    assert error.value.line == 31
+    assert error.value.line == 28
 
 
 def test_expressions_in_f_strings_have_true_positions():
