@@ -55,7 +55,7 @@ def _estimated_bin_width(a: torch.Tensor, rule: str) -> float:
 
 def _outer_edges(a: torch.Tensor, limits: Any) -> tuple[Any, Any]:
     if limits is None:
-        limits = (inexact(a.min()), inexact(a.max())) if a.numel() else (0, 1)
+        limits = (inexact(a.amin()), inexact(a.amax())) if a.numel() else (0, 1)
     low, high = limits
     if not -math.inf < low <= high < math.inf:
         raise ValueError(f"the range [{float(low)}, {float(high)}] is not finite and rising")
@@ -82,18 +82,28 @@ def histogram_bin_edges(
     return linspace(low, high, bins + 1, dtype=result_type(low, high, a, 1.0)).to(a.device)
 
 
-def _bin_numbers(a: torch.Tensor, edges: torch.Tensor, even: bool = False) -> torch.Tensor:
+def _bin_numbers(a: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
     """Each value's bin from 1, the last one closed; 0 and `len(edges)` take those outside."""
     a, edges = promoted(a.detach(), edges.detach())
-    count = len(edges) - 1
-    if not even or not a.is_cpu:
-        numbers = torch.bucketize(a.contiguous(), edges.contiguous(), right=True)
-        return numbers.masked_fill(a == edges[-1], count)
-    # Arithmetic is much faster than a search, and at most one bin out.
-    scaled = (a - edges[0]).mul_(count / (edges[-1] - edges[0]))
-    guess = scaled.nan_to_num_().clamp_(0, count - 1).long()
-    uppers = torch.cat([edges[1:-1], edges[-1:].nextafter(edges[-1:] + math.inf)])
-    return guess + (a >= edges.index_select(0, guess)) + (a >= uppers.index_select(0, guess))
+    numbers = torch.bucketize(a.contiguous(), edges.contiguous(), right=True)
+    return numbers.masked_fill(a == edges[-1], len(edges) - 1)
+
+
+def _even_bin_numbers(a: torch.Tensor, edges: torch.Tensor) -> torch.Tensor:
+    """The same for equal bins, by arithmetic. Only values close to an edge need the search."""
+    a, edges = promoted(a.detach(), edges.detach())
+    low, high, count = float(edges[0]), float(edges[-1]), len(edges) - 1
+    scale = count / (high - low)
+    margin = 8 * torch.finfo(a.dtype).eps * (max(abs(low), abs(high)) * scale + count)
+    numbers = torch.empty(len(a), dtype=torch.int32, device=a.device)
+    for start in range(0, len(a), 65536):  # blocks that stay in the cache
+        values, found = a[start : start + 65536], numbers[start : start + 65536]
+        scaled = (values - low).mul_(scale).add_(1).nan_to_num_(0).clamp_(0.5, count + 1.5)
+        found.copy_(scaled)
+        if (offset := scaled.frac_().sub_(0.5).abs_()).max() > 0.5 - margin:
+            close = (offset > 0.5 - margin).nonzero()[:, 0]
+            found[close] = _bin_numbers(values[close], edges).int()
+    return numbers
 
 
 def _tallied(numbers: torch.Tensor, size: int, weights: Any) -> torch.Tensor:
@@ -110,7 +120,8 @@ def histogram(
     """`np.histogram`."""
     a = as_tensor(a).reshape(-1)
     edges = histogram_bin_edges(a, bins, range)
-    numbers = _bin_numbers(a, edges, even=isinstance(bins, (int, str)))
+    even = isinstance(bins, (int, str)) and a.is_cpu
+    numbers = _even_bin_numbers(a, edges) if even else _bin_numbers(a, edges)
     counts = _tallied(numbers, len(edges) + 1, weights)[1:-1]
     return counts / edges.diff().double() / counts.sum() if density else counts, edges
 
