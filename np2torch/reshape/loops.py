@@ -1,0 +1,103 @@
+"""Choose a treatment for each loop: vectorise it, move it to the host, or compile its body."""
+
+import ast
+from collections.abc import Iterator
+
+from np2torch.analysis.fusion import is_short
+from np2torch.analysis.grain import Grain, simple_parts
+from np2torch.analysis.liveness import LOOPS
+from np2torch.reshape.host import move_to_host
+from np2torch.reshape.job import Subject
+from np2torch.reshape.outline import indented
+from np2torch.reshape.steps import Stepper
+from np2torch.reshape.vectorise import Vectorised, vectorise
+
+Loop = ast.For | ast.While
+
+
+def _blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
+    if not isinstance(statement, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        for holder in (statement, *getattr(statement, "handlers", ())):
+            yield from (getattr(holder, field, []) for field in ("body", "orelse", "finalbody"))
+
+
+def outermost_loops(block: list[ast.stmt]) -> Iterator[Loop]:
+    for statement in block:
+        if isinstance(statement, LOOPS):
+            yield statement
+        else:
+            for inner in _blocks(statement):
+                yield from outermost_loops(inner)
+
+
+class Loops:
+    def __init__(self, subject: Subject, stepper: Stepper | None) -> None:
+        self._subject, self._job, self._stepper = subject, subject.job, stepper
+        self._vectorised: dict[Loop, Vectorised | None] = {}
+
+    def treat(self, loop: Loop, is_inner: bool = False) -> None:
+        facts = self._job.facts
+        if loop in facts.skipped:
+            return
+        if result := self._vector_form(loop):
+            return self._replace(loop, result)
+        inner_loops = list(outermost_loops(loop.body))
+        is_brief = is_short(loop, facts) and not inner_loops
+        if not is_brief and self._is_sequential(loop):
+            if move_to_host(loop, self._subject, is_inner):
+                return
+            if not inner_loops:
+                message = "this loop goes step by step over little data, which is slow in torch"
+                self._job.note(loop, "slow-loop", message)
+        moved: set[ast.stmt] = set()
+        if self._stepper and (is_inner or not is_short(loop, facts)):
+            moved = self._compile_blocks(loop.body, loop, self._stepper)
+        for inner in outermost_loops([s for s in loop.body if s not in moved]):
+            if inner not in moved:
+                self.treat(inner, is_inner=True)
+
+    def _compile_blocks(self, block: list[ast.stmt], loop: Loop, stepper: Stepper) -> set[ast.stmt]:
+        """Give all the statements that were moved, at any depth."""
+        moved = {
+            node
+            for statement in stepper.compile_runs(block, loop)
+            for node in ast.walk(statement)
+            if isinstance(node, ast.stmt)
+        }
+        for statement in block:
+            if isinstance(statement, ast.If) and statement not in {
+                *moved,
+                *self._job.facts.skipped,
+            }:
+                moved |= self._compile_blocks(statement.body, loop, stepper)
+                if not any(map(self._job.parsed.is_elif, statement.orelse)):
+                    moved |= self._compile_blocks(statement.orelse, loop, stepper)
+        return moved
+
+    def _vector_form(self, loop: Loop) -> Vectorised | None:
+        if loop not in self._vectorised:
+            job = self._job
+            allowed = isinstance(loop, ast.For) and job.facts.skipped.isdisjoint(ast.walk(loop))
+            function = self._subject.node
+            found = vectorise(loop, function, job.parsed, job.facts) if allowed else None  # type: ignore[arg-type]
+            self._vectorised[loop] = found
+        return self._vectorised[loop]
+
+    def _replace(self, loop: Loop, result: Vectorised) -> None:
+        editor, code = self._job.editor, result.code
+        if result.condition:
+            original = editor.statement_code([loop])
+            code = f"if {result.condition}:\n{indented(code)}\nelse:\n{indented(original)}"
+        editor.replace_statement(loop, code)
+        self._job.note(loop, "reshaped", result.description)
+
+    def _is_sequential(self, loop: Loop) -> bool:
+        """Whether most of its steps stay small, even with its inner loops vectorised."""
+        return self._subject.grains.of_loop(loop) is Grain.FINE and not self._gains(loop, 1)
+
+    def _gains(self, loop: Loop, depth: int) -> bool:
+        inner_loops = list(outermost_loops(loop.body))
+        if any(map(self._vector_form, inner_loops)):
+            own = set(simple_parts(loop.body)) - set(simple_parts(inner_loops))
+            return depth == 1 or sum(self._subject.grains.of(p) is Grain.FINE for p in own) < 2
+        return any(self._gains(inner, depth + 1) for inner in inner_loops)

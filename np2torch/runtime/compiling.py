@@ -1,0 +1,172 @@
+"""Compiling a function only for the calls that gain by it and that the compiler gets right."""
+
+import functools
+import logging
+import os
+import shutil
+import warnings
+import weakref
+from collections.abc import Callable
+from typing import Any
+
+import torch
+
+from np2torch.runtime.tensor_memory import _may_overlap, _needs_gradient
+from np2torch.runtime.tracing import _traceable
+
+_LARGE_ELEMENTS = 100_000  # a call on this many elements is compiled at once
+_SMALL_ELEMENTS = 2048  # below this, only the body of a very long loop is ever compiled
+_PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
+
+
+@functools.cache
+def _has_cpp_compiler() -> bool:
+    names = [os.environ["CXX"]] if "CXX" in os.environ else ["g++", "clang++", "cl"]
+    return any(map(shutil.which, names))
+
+
+def _gather_inputs(values: Any, tensors: list[Any], depth: int = 2) -> list[Any]:
+    for value in values:
+        if isinstance(value, torch.Tensor):
+            tensors.append(value)
+        elif depth and not isinstance(value, (int, float)):
+            inner = value if isinstance(value, dict) else getattr(value, "__dict__", None)
+            if isinstance(inner, dict):
+                _gather_inputs(inner.values(), tensors, depth - 1)
+            elif isinstance(value, (list, tuple)) and len(value) <= 32:
+                _gather_inputs(value, tensors, depth - 1)
+    return tensors
+
+
+def _compiler_can_take(tensors: list[Any]) -> bool:
+    """Compiled graphs have no second derivative, and assume that their inputs lie apart."""
+    if any(type(x) not in _PLAIN_TENSORS or _needs_gradient(x) for x in tensors):
+        return False
+    distinct = list({id(x): x for x in tensors}.values())
+    return not _may_overlap(distinct) and (tensors[0].is_cuda or _has_cpp_compiler())
+
+
+class _Graphs:
+    """A few compiled forms of a function; a call that needs one more runs eagerly."""
+
+    def __init__(self, compiler: Any, function: Any, modes: Any, limit: int, **settings: Any):
+        self.function, self.limit, self.replays = function, limit, "mode" in settings
+        self.count, self.traced, self.failed = 0, False, False
+        body = _traceable(function, modes, lambda: setattr(self, "traced", True))
+        self.run = compiler(body, **settings)
+
+    def _compiled(self, args: Any, kwargs: Any) -> Any:
+        if self.count >= self.limit:
+            with torch.compiler.set_stance("eager_on_recompile"):
+                return self.run(*args, **kwargs)
+        if self.count:
+            return self.run(*args, **kwargs)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", module=r"torch\.")
+            return self.run(*args, **kwargs)
+
+    def __call__(self, args: Any, kwargs: Any) -> Any:
+        if self.failed:
+            return self.function(*args, **kwargs)
+        try:
+            result = self._compiled(args, kwargs)
+        except Exception as error:
+            if not type(error).__module__.startswith(("torch._dynamo", "torch._inductor")):
+                raise
+            reason, self.traced = str(error), False
+        else:
+            self.count, self.traced = self.count + self.traced, False
+            return _own_memory(result, args) if self.replays else result
+        result = self.function(*args, **kwargs)  # raises where the arguments were at fault
+        self.failed = True
+        logging.getLogger(__name__).info("%s runs eagerly: %s", self.function.__name__, reason)
+        return result
+
+
+def _own_memory(result: Any, args: Any) -> Any:
+    """Copy the results of a CUDA graph, which its next replay overwrites."""
+    if isinstance(result, tuple):
+        return tuple(_own_memory(item, args) for item in result)
+    made = isinstance(result, torch.Tensor) and not any(result is arg for arg in args)
+    return result.clone() if made else result
+
+
+class _Dispatcher:
+    """Chooses, for each call of a function, between running it eagerly and its graphs."""
+
+    def __init__(self, compiler: Any, function: Any, modes: Any, options: dict[str, bool]) -> None:
+        self.make = functools.partial(_Graphs, compiler, function, modes)
+        self.function, self.options = function, options
+        self.credit = (4 if options["step"] else 100) * _LARGE_ELEMENTS  # to handle eagerly
+        self.exact: dict[Any, tuple[Any, _Graphs]] = {}  # for the first shapes of each dtype
+        self.general: dict[Any, _Graphs] = {}
+        self.last: tuple[list[Any], _Graphs | None] = [], None
+
+    def graphs(self, tensors: list[Any]) -> _Graphs | None:
+        seen, graphs = self.last
+        if len(seen) == len(tensors):  # a loop passes the same tensors again and again
+            for known, x in zip(seen, tensors):
+                if known() is not x or x.requires_grad:
+                    break
+            else:
+                return graphs
+        if not self._is_worth_compiling(tensors):
+            return None
+        shared = map(self.function.__globals__.get, self.function.__code__.co_names)
+        if not _compiler_can_take(_gather_inputs(shared, list(tensors), depth=0)):
+            return None
+        self.last = list(map(weakref.ref, tensors)), self._graphs_for(tensors)
+        return self.last[1]
+
+    def _is_worth_compiling(self, tensors: list[Any]) -> bool:
+        size = max([x.numel() for x in tensors], default=0)
+        if size and self.options["pairwise"]:
+            size = max([size, *(len(x) ** 2 for x in tensors if x.ndim)])
+        if size < _SMALL_ELEMENTS and not (size and self.options["step"]):
+            return size > 0 and self.options["always"]
+        self.credit -= size if size >= _SMALL_ELEMENTS else _SMALL_ELEMENTS // 10
+        return size >= _LARGE_ELEMENTS or self.credit < 0 or self.options["always"]
+
+    def _graphs_for(self, tensors: list[Any]) -> _Graphs:
+        kinds = tuple([(x.dtype, x.ndim, x.is_cpu) for x in tensors])
+        shapes = [x.shape for x in tensors]
+        if kinds not in self.exact:
+            launch_bound = all(x.is_cuda and x.numel() < _LARGE_ELEMENTS for x in tensors)
+            replayed = (
+                {"mode": "reduce-overhead"} if self.options["replay"] and launch_bound else {}
+            )
+            self.exact[kinds] = shapes, self.make(3 if self.options["step"] else 2, **replayed)
+        first, exact = self.exact[kinds]
+        if shapes == first:
+            return exact
+        if kinds not in self.general:
+            exact.limit = max(exact.count, 1 + self.options["step"])
+            self.general[kinds] = self.make(max(3 - exact.count, 1), dynamic=True)
+        return self.general[kinds]
+
+
+def when_large(
+    compiler: Any,
+    *modes: Any,
+    step: bool = False,  # it is the body of a loop
+    pairwise: bool = False,  # its work grows with the square of an array's length
+    replay: bool = False,  # it writes to no argument, so it can be a CUDA graph
+    always: bool = False,  # whatever the size
+) -> Callable[[Any], Any]:
+    """Compile for large or much-repeated calls; run small ones, and any with gradients, eagerly."""
+    options = {"step": step, "pairwise": pairwise, "replay": replay, "always": always}
+
+    def decorate(function: Any) -> Any:
+        dispatcher = _Dispatcher(compiler, function, modes, options)
+
+        @functools.wraps(function)
+        def dispatch(*args: Any, **kwargs: Any) -> Any:
+            if not torch.compiler.is_compiling():
+                graphs = dispatcher.graphs(_gather_inputs((*args, *kwargs.values()), []))
+                if graphs:
+                    return graphs(args, kwargs)
+            return function(*args, **kwargs)
+
+        return dispatch
+
+    return decorate

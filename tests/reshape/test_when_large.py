@@ -1,0 +1,207 @@
+"""The guard round torch.compile: when it compiles, how often, and that results never change."""
+
+import math
+
+import pytest
+import torch
+
+from np2torch.runtime import compiling
+from np2torch.runtime.compiling import when_large
+from np2torch.runtime.complex_parts import ComplexParts
+from np2torch.runtime.guard import NumPyDtypes
+
+LARGE = 100_000
+
+
+class Compiler:
+    """Stands for torch.compile, keeping the graphs and counting their runs."""
+
+    def __init__(self):
+        self.graphs, self.runs = [], 0
+
+    def __call__(self, function, **settings):
+        return torch.compile(function, backend=self.backend, **settings)
+
+    def backend(self, graph, inputs):
+        self.graphs.append(graph)
+
+        def run(*args):
+            self.runs += 1
+            return graph(*args)
+
+        return run
+
+
+@pytest.fixture
+def compiler(monkeypatch):
+    monkeypatch.setattr(compiling, "_has_cpp_compiler", lambda: True)
+    return Compiler()
+
+
+def ramp(size=LARGE, dtype=torch.float64):
+    return torch.linspace(1, 9, size, dtype=torch.float64).to(dtype)
+
+
+def cubic(x, a=0.5):
+    return a * x**3 + x
+
+
+def shifted_copy(target, source):
+    target[:] = 2 * source
+    target += source
+
+
+def test_only_large_inputs_are_compiled(compiler):
+    function = when_large(compiler)(cubic)
+    for _ in range(500):
+        function(ramp(100))
+    assert not compiler.graphs
+    torch.testing.assert_close(function(ramp()), cubic(ramp()))
+    assert compiler.runs == 1
+
+
+def test_a_step_is_compiled_once_it_has_been_repeated(compiler):
+    function, x = when_large(compiler, step=True)(cubic), ramp(10_000)
+    for _ in range(10):
+        function(x)
+    assert not compiler.graphs
+    for _ in range(100):
+        function(x)
+    assert len(compiler.graphs) == 1
+
+
+def test_no_cpp_compiler_means_eager(monkeypatch):
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    monkeypatch.setattr(compiling, "_has_cpp_compiler", compiling._has_cpp_compiler.__wrapped__)
+    compiler = Compiler()
+    assert torch.equal(when_large(compiler)(cubic)(ramp()), cubic(ramp()))
+    assert not compiler.graphs
+
+
+def test_a_failed_compilation_is_tried_once_and_writes_once(compiler):
+    attempts = []
+
+    def failing(graph, inputs):
+        attempts.append(graph)
+        raise OSError("no space left")
+
+    compiler.backend = failing
+    function, target = when_large(compiler)(shifted_copy), ramp()
+    for _ in range(2):
+        function(target, ramp())
+    assert len(attempts) == 1
+    torch.testing.assert_close(target, 3 * ramp())
+
+
+def test_a_graph_break_runs_the_whole_function_eagerly(compiler):
+    @when_large(compiler)
+    def bump(x):
+        x += 1
+        return x * 2 if x.sum() > 0 else x
+
+    x = ramp()
+    assert torch.equal(bump(x), (ramp() + 1) * 2)
+    assert torch.equal(x, ramp() + 1)
+    assert not compiler.runs
+
+
+def test_bad_arguments_raise_as_they_do_eagerly_and_spoil_nothing(compiler):
+    function = when_large(compiler)(shifted_copy)
+    with pytest.raises(RuntimeError, match="size"):
+        function(ramp(), ramp(7))
+    function(ramp(), ramp())
+    assert compiler.runs == 1
+
+
+def test_positions_out_of_range_raise(compiler):
+    function = when_large(compiler)(lambda x, positions: x[positions] * 2)
+    with pytest.raises(IndexError):
+        function(ramp(), torch.tensor([LARGE]))
+    assert not compiler.graphs
+
+
+def test_gradients_of_every_kind(compiler):
+    function, x = when_large(compiler)(cubic), ramp().requires_grad_()
+    function(ramp())
+    (slope,) = torch.autograd.grad(function(x).sum(), x, create_graph=True)
+    (curvature,) = torch.autograd.grad(slope.sum(), x)
+    torch.testing.assert_close(curvature, 3 * ramp())
+    torch.testing.assert_close(torch.func.grad(lambda v: function(v).sum())(ramp()), slope)
+    torch.testing.assert_close(torch.func.jvp(function, (ramp(),), (x * 0 + 1,))[1], slope)
+    torch.testing.assert_close(torch.vmap(function)(ramp()[None])[0], cubic(ramp()))
+    assert compiler.runs == 1
+
+
+def test_overlapping_arguments_run_eagerly(compiler):
+    function = when_large(compiler)(shifted_copy)
+    function(ramp(), ramp())
+    memory = ramp(LARGE + 1).numpy()
+    function(torch.from_numpy(memory[1:]), torch.from_numpy(memory[:-1]))
+    assert compiler.runs == 1
+
+
+@pytest.mark.parametrize(
+    "function", [cubic, lambda x, a: x.clamp(min=a * 9) ** a, lambda x, a: x * math.exp(a)]
+)
+def test_fifty_sizes_and_floats_take_three_compilations_at_most(compiler, function):
+    guarded = when_large(compiler)(function)
+    for call in range(50):
+        x, a = ramp(LARGE + call), 0.1 + call / 64
+        torch.testing.assert_close(guarded(x, a), function(x, a))
+    assert len(compiler.graphs) <= 3
+
+
+def test_a_loop_index_is_an_input_of_the_graph(compiler):
+    def relax(m, k):
+        m[k, :] = m[:, k] + 1
+        m[...] = torch.minimum(m, m[..., k, None] + m[k])
+
+    guarded = when_large(compiler, step=True)(relax)
+    expected, actual = ramp(400**2).view(400, 400), ramp(400**2).view(400, 400)
+    for k in range(20):
+        relax(expected, k)
+        guarded(actual, k)
+    assert torch.equal(actual, expected)
+    assert compiler.runs == 20
+    assert len(compiler.graphs) <= 3
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int32, torch.uint8, torch.complex64])
+def test_the_dtype_guard_applies_inside_the_graph(compiler, dtype):
+    def mixed(x, y):
+        x[1:] += x[:-1] * 2
+        return x / 3 + 0.1 * x * y[0]
+
+    guarded = when_large(compiler)(mixed)
+    guarded(ramp(), ramp(2))
+    with NumPyDtypes():
+        actual, expected = guarded(ramp(dtype=dtype), ramp(2)), mixed(ramp(dtype=dtype), ramp(2))
+    torch.testing.assert_close(actual, expected)
+    assert compiler.runs == 2
+
+
+def test_complex_arithmetic_is_traced_as_real(compiler):
+    def wave(z, x):
+        w = torch.where(abs(z) < 5, z**2 + 1j * x, -z) - 2
+        z += 1
+        return abs(w * z + torch.exp(1j * x)), 3 - w
+
+    def arguments():
+        z = torch.complex(ramp(), ramp().flip(0) - 5)
+        z[:3] = torch.tensor([0, 1e200 + 1e200j, 3j], dtype=z.dtype)
+        return z, ramp()
+
+    actual = when_large(compiler, ComplexParts)(wave)(*arguments())
+    for got, expected in zip(actual, wave(*arguments())):
+        torch.testing.assert_close(got[2:], expected[2:])
+    assert "cos" in compiler.graphs[0].code
+
+
+@pytest.mark.skipif(not compiling._has_cpp_compiler(), reason="needs a C++ compiler")
+def test_with_inductor_a_changed_float_is_never_stale():
+    def threshold(x, a):
+        return torch.where(x > a, a, x) * 2
+
+    guarded = when_large(torch.compile)(threshold)
+    for a in (2.0, 3.0, 4.5):
+        assert torch.equal(guarded(ramp(), a), threshold(ramp(), a))
