@@ -14,6 +14,7 @@ from np2torch.runtime.borders import _as_numpy, to_torch
 from np2torch.runtime.calls import _Call
 from np2torch.runtime.casts import _common_device
 from np2torch.runtime.containers import _items, _mapped, _refilled, _Survey
+from np2torch.runtime.guard import _tensors_among
 from np2torch.runtime.session import _SESSION, _Ledger, _numpy_description, _State
 from np2torch.runtime.tensor_memory import _has_values, _refuse_gradient
 
@@ -121,8 +122,7 @@ class _Bridge:
         self.objects = list({id(v): v for v in (*self.owners, *objects)}.values())
         for owner in self.objects:
             survey.look_inside(owner, 2)
-        tensors: list[Any] = []
-        _mapped(values, lambda value: tensors.append(value) or value)
+        tensors = _tensors_among(values)
         device = _common_device(tensors) or self.state.device or torch.get_default_device()
         self.ledger = _Ledger(None if device.type == "cpu" else device)
         # Only autograd, and arguments that had to be copied, need to hear of a write.

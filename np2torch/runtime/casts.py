@@ -204,7 +204,12 @@ def _cast_to(x: Any, dtype: torch.dtype, device: Any) -> torch.Tensor:
     if isinstance(x, torch.Tensor):
         return x if x.dtype == dtype and x.device == device else x.to(device, dtype)
     _check_fits(x, dtype)
-    return torch.tensor(x, dtype=dtype, device=device)
+    x = int(x) if dtype == torch.uint64 else x
+    if device is None or device.type == "cpu" or dtype.is_complex:
+        return torch.tensor(x, dtype=dtype, device=device)
+    # Filled on the device, not copied there. Only the cast lets a float overflow to infinity.
+    wide = torch.float64 if dtype.is_floating_point else dtype
+    return torch.full((), x, dtype=wide, device=device).to(dtype)
 
 
 def promoted(*xs: Any) -> tuple[torch.Tensor, ...]:

@@ -59,10 +59,17 @@ def _mapped(value: Any, change: Callable[[Any], Any], keys: bool = True, path: A
     return _rebuilt(value, list(zip(value, new)) if by_key else new)
 
 
+def _instance_dict(owner: Any) -> dict[str, Any]:
+    try:
+        found = object.__getattribute__(owner, "__dict__")
+    except AttributeError:
+        return {}
+    return found if type(found) is dict else {}
+
+
 def _attributes(owner: Any) -> dict[str, Any]:
     """What `owner` stores, in its dict and in slots, without running any code of its class."""
-    found = getattr(owner, "__dict__", None)
-    found = found if type(found) is dict else {}
+    found = _instance_dict(owner)
     if hasattr(type(owner), "__slots__"):
         found = dict(found)
         for kind in type(owner).__mro__:
@@ -76,8 +83,9 @@ def _attributes(owner: Any) -> dict[str, Any]:
 
 
 def _set_attribute(owner: Any, name: str, value: Any) -> None:
-    if name in getattr(owner, "__dict__", ()):
-        owner.__dict__[name] = value
+    stored = _instance_dict(owner)
+    if name in stored:
+        stored[name] = value
     else:
         object.__setattr__(owner, name, value)
 
@@ -109,7 +117,7 @@ class _Survey:
         return str(kind.__module__).partition(".")[0] == self.package
 
     def look(self, value: Any, depth: int = 3) -> None:
-        if type(value) in _ATOMS:
+        if type(value) in _ATOMS or type(value) is types.ModuleType:
             return
         if isinstance(value, (torch.Tensor, np.ndarray, np.generic)):
             self.arrays.append(value)
@@ -119,9 +127,8 @@ class _Survey:
             if walked:
                 for place in _near_ends(value, 2):
                     self.look(value[place], depth - 1)
-            elif depth == 3 or (depth == 2 and self.is_record(value)):
-                if not isinstance(value, (type, types.ModuleType)):
-                    self.look_inside(value, depth - 1)
+            elif (depth == 3 and not callable(value)) or (depth > 1 and self.is_record(value)):
+                self.look_inside(value, depth - 1)
 
     def look_inside(self, owner: Any, depth: int) -> None:
         self.known[id(owner)] = owner, None

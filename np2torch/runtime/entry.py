@@ -80,8 +80,8 @@ class _Entry:
         if name in self.always and value is not None:
             with contextlib.suppress(TypeError):  # such as a string or a function
                 return as_tensor(value).to(device)
-        if type(value) in (list, tuple) and name not in self.keep:
-            if _is_numeric_table(value):
+        if (type(value) is list or isinstance(value, tuple)) and name not in self.keep:
+            if type(value) in (list, tuple) and _is_numeric_table(value):
                 with contextlib.suppress(TypeError):  # integers beyond 64 bits
                     return as_tensor(value).to(device)
             return _mapped(value, tensor, keys=False)
@@ -140,9 +140,32 @@ class _Entry:
         device = _common_device(tensors)
         same = any(x is y for i, x in enumerate(tensors) for y in tensors[:i])
         unusual = same or any(x.dtype != torch.float64 for x in tensors)
-        with device if device and device.type != "cpu" else contextlib.nullcontext():
-            with NumPyDtypes() if unusual else contextlib.nullcontext():
-                return self.function(*args, **kwargs)
+        moves = device is not None and device.type != "cpu"
+        with (
+            _TracedDevice(device) if moves else contextlib.nullcontext(),
+            NumPyDtypes() if unusual else contextlib.nullcontext(),
+        ):
+            return self.function(*args, **kwargs)
+
+
+_FACTORY_NAMES = (
+    "tensor as_tensor asarray scalar_tensor zeros ones empty full eye arange linspace logspace "
+    "rand randn randint randperm tril_indices triu_indices fft_fftfreq fft_rfftfreq"
+)
+_FACTORIES = _FACTORY_NAMES.split()
+
+
+class _TracedDevice(torch.overrides.TorchFunctionMode):
+    """`with torch.device(...)`, which torch.compile cannot enter."""
+
+    def __init__(self, device: Any) -> None:
+        self.device = device
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if getattr(func, "__name__", "") in _FACTORIES and kwargs.get("device") is None:
+            kwargs = {**kwargs, "device": self.device}
+        return func(*args, **kwargs)
 
 
 def _traced_tensor(value: Any) -> Any:

@@ -14,6 +14,7 @@ from np2torch.runtime.casts import (
     result_type,
 )
 from np2torch.runtime.indexing import _get_item, _set_item
+from np2torch.runtime.numpy_errors import _UpdateError
 from np2torch.runtime.operators import (
     _SIGN_BIT,
     _WIDE_UNSIGNED,
@@ -254,8 +255,8 @@ _GUARDED_FUNCTIONS = _by_name(
 def _guard_update(update: Any, x: torch.Tensor, value: Any) -> Any:
     try:
         result = update(x, value)
-    except TypeError as error:  # torch would swallow it, and Python then try `x = x + value`
-        raise RuntimeError(str(error)) from None
+    except TypeError as error:
+        raise _UpdateError(str(error)) from None
     # An element changes in place, as it would unguarded, unless NumPy's result does not fit it.
     if result is not x and result.ndim == 0 and result.dtype == x.dtype:
         return x.copy_(result)

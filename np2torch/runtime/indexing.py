@@ -8,6 +8,7 @@ import torch
 
 from np2torch.runtime.casts import (
     _FLOAT_THAT_HOLDS,
+    _cast_to,
     _common_device,
     _from_ndarray,
     _has_tensor_form,
@@ -112,7 +113,10 @@ def _set_item(x: torch.Tensor, key: Any, value: Any) -> None:
     if plain and type(value) is float and x.dtype == torch.float64:
         x[key] = value
         return
-    value = _apart_from(x, as_tensor(value, x.dtype).to(x.device))
+    if type(value) in (bool, int, float):
+        value = _cast_to(value, x.dtype, x.device)
+    else:
+        value = _apart_from(x, as_tensor(value, x.dtype).to(x.device))
     if plain:
         x[key] = value
         return

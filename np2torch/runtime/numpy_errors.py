@@ -1,5 +1,6 @@
 """torch's errors, as the classes that NumPy raises in their place."""
 
+import dis
 import functools
 import re
 import sys
@@ -14,7 +15,8 @@ _ERROR_WORDINGS: dict[str, type[Exception]] = {
     r"Dimension out of range|Dimension specified as": np.exceptions.AxisError,
     r"linalg\.\w+: .*(square matrices|at least 2 dimensions)": np.linalg.LinAlgError,
     r"index.* out of (bounds|range)|indexing tensors could not be broadcast": IndexError,
-    r"can't be cast to the desired output|Cannot cast output from|on a bool tensor"
+    r"cannot be converted to type u?int\w+ without overflow": OverflowError,
+    r"can't be cast to the desired output|on a bool tensor"
     r"|with (two|a) bool tensor|is only implemented on integer and Boolean"
     r"|\"(bitwise_|[lr]shift)\w+\" not implemented for '(Half|Float|Double|Complex)"
     r"|a Tensor with \d+ elements cannot be converted|only one element tensors": TypeError,
@@ -30,8 +32,26 @@ _ERROR_WORDINGS: dict[str, type[Exception]] = {
 }
 
 
+class _UpdateError(RuntimeError):
+    """A TypeError of `x += v`. torch would swallow that, and Python then try `x = x + v`."""
+
+
+def _is_programs_own(error: BaseException) -> bool:
+    """Whether `error` comes from a `raise` statement outside torch."""
+    trace = error.__traceback__
+    while trace and trace.tb_next:
+        trace = trace.tb_next
+    if trace is None or str(trace.tb_frame.f_globals.get("__name__")).startswith("torch."):
+        return False
+    return trace.tb_frame.f_code.co_code[trace.tb_lasti] == dis.opmap["RAISE_VARARGS"]
+
+
 def _numpy_class(error: BaseException | None) -> type[Exception] | None:
     """What NumPy raises where torch raised `error`, if that is another class."""
+    if type(error) is _UpdateError:
+        return TypeError
+    if error is None or _is_programs_own(error):
+        return None
     if isinstance(error, torch.linalg.LinAlgError):
         return None if isinstance(error, np.linalg.LinAlgError) else np.linalg.LinAlgError
     if type(error) in (RuntimeError, NotImplementedError, IndexError, ValueError):
