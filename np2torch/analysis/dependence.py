@@ -1,0 +1,51 @@
+"""Whether two array references in a loop nest may touch one element in different iterations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from np2torch.analysis.affine import Affine, Axis, feasible
+
+
+@dataclass(frozen=True)
+class Reference:
+    # Non-negative positions along each dimension; None where one may be anything.
+    indices: tuple[Affine | None, ...]
+    loops: tuple[Axis, ...]  # outermost first
+    # Further things that are non-negative wherever the reference is made.
+    limits: tuple[Affine, ...] = ()
+
+    def axes(self) -> list[Axis]:
+        parts = [index for index in self.indices if index is not None] + list(self.limits)
+        return list(dict.fromkeys([*self.loops, *(axis for part in parts for axis in part.axes)]))
+
+    def domain(self) -> list[Affine]:
+        rows = list(self.limits)
+        for axis in self.axes():
+            rows += axis.limits
+            if not axis.opaque:
+                rows += [Affine.of(axis) - axis.start, axis.stop - Affine.of(axis) - 1]
+        return rows
+
+
+def may_precede(
+    earlier: Reference, later: Reference, known: Sequence[Affine] = (), or_coincide: bool = False
+) -> bool:
+    """Whether `earlier` may touch an element that `later` touches in a later iteration.
+
+    `known` holds expressions in the loop invariants that are non-negative. With `or_coincide`,
+    the same iteration counts too.
+    """
+    twins = {axis: Affine.of(axis.twin()) for axis in later.axes()}
+    system = [*known, *earlier.domain(), *(row.substitute(twins) for row in later.domain())]
+    for first, second in zip(earlier.indices, later.indices):
+        if first is not None and second is not None:
+            distance = first - second.substitute(twins)
+            system += [distance, -distance]
+    for axis, other in zip(earlier.loops, later.loops):
+        if axis is not other:
+            break
+        advance = twins[axis] - Affine.of(axis)
+        if feasible([*system, (-advance if axis.descending else advance) - 1]):
+            return True
+        system += [advance, -advance]
+    return or_coincide and feasible(system)

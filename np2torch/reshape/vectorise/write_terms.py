@@ -1,0 +1,102 @@
+"""Writing a term as one NumPy expression for all iterations."""
+
+from np2torch.analysis.affine import Affine
+from np2torch.reshape.vectorise.code import Code, call, method, parsed, transposed, verbatim
+from np2torch.reshape.vectorise.requirements import PREFIX
+from np2torch.reshape.vectorise.terms import (
+    Access,
+    Apply,
+    Binned,
+    Limit,
+    Position,
+    Reduce,
+    Scalar,
+    Solve,
+    Term,
+    axes_of,
+    negation,
+)
+from np2torch.reshape.vectorise.write_access import write_access
+from np2torch.reshape.vectorise.write_sums import masked, write_reduction
+from np2torch.reshape.vectorise.writer import Writer
+
+_OPPOSITES = {"==": "!=", "!=": "=="}
+
+
+def write_term(writer: Writer, term: Term) -> Code:
+    if isinstance(term, Scalar):
+        return Code(verbatim(term.code))
+    if isinstance(term, Position):
+        return writer.integer(term.value)
+    if isinstance(term, Limit):
+        return _comparison(writer, term.value)
+    if isinstance(term, Access):
+        return write_access(writer, term)
+    if isinstance(term, Reduce):
+        return write_reduction(writer, term)
+    if isinstance(term, Binned):
+        return _bins(writer, term)
+    if isinstance(term, Solve):
+        return _solve(writer, term)
+    return _applied(writer, term)
+
+
+def _comparison(writer: Writer, value: Affine) -> Code:
+    strict = value.terms.get((), 0) < 0
+    larger, smaller = (value + strict).sides()
+    symbol = (">" if strict else ">=") if larger.axes else ("<" if strict else "<=")
+    sides = (larger, smaller) if larger.axes else (smaller, larger)
+    return writer.combined(symbol, *map(writer.integer, sides))
+
+
+def _under(writer: Writer, condition: Term, term: Term) -> Code:
+    with writer.under([condition]):
+        return writer.write(term)
+
+
+def _applied(writer: Writer, term: Apply) -> Code:
+    function, (first, *others) = term.function, term.operands
+    if function == "fill":
+        return masked(writer, [first], others[0], str(writer.write(others[1])))
+    if function == "where":
+        test = writer.write(first)
+        branches = _under(writer, first, others[0]), _under(writer, negation(first), others[1])
+        return writer.called("numpy.where", test, *branches)
+    if function in ("and", "or"):
+        test = writer.write(first)
+        second = _under(writer, first if function == "and" else negation(first), others[0])
+        return writer.combined("&" if function == "and" else "|", test, second)
+    if function == "not" and isinstance(first, Apply) and first.function in _OPPOSITES:
+        return writer.combined(_OPPOSITES[first.function], *map(writer.write, first.operands))
+    codes = [writer.write(operand) for operand in term.operands]
+    if function == "counter":
+        return codes[0]
+    if function == "not":
+        # `~` would turn a Python bool into an integer.
+        return writer.combined("~", *codes) if axes_of(first) else Code(parsed(f"not ({codes[0]})"))
+    if function in ("int", "float"):
+        if not codes[0].axes:
+            return Code(verbatim(f"{function}({codes[0]})"))
+        dtype = f"{PREFIX}.numpy.{function}64"
+        return writer.result(method(codes[0].node, "astype", dtype), codes[0].axes)
+    if function == "numpy.abs" and term.weak_like_operands:
+        return writer.result(verbatim(f"abs({codes[0]})"), codes[0].axes)
+    return (writer.called if "." in function else writer.combined)(function, *codes)
+
+
+def _bins(writer: Writer, term: Binned) -> Code:
+    values = writer.write(term.values)
+    rest = [axis for axis in values.axes if axis is not term.over]
+    arguments = [transposed(values, [term.over, *rest])]
+    arguments += map(writer.write, (term.keys, term.lows, term.highs))
+    options = {"closed": f'"{term.closed}"'} | ({"mean": "True"} if term.function == "mean" else {})
+    return writer.result(call("sum_by_interval", *arguments, **options), (term.axis, *rest))
+
+
+def _solve(writer: Writer, term: Solve) -> Code:
+    matrix = transposed(writer.write(term.matrix), (term.axis, term.column))
+    options = {"upper": term.axis.descending} | (
+        {"unit_diagonal": True} if term.unit_diagonal else {}
+    )
+    node = call("solve_by_substitution", matrix, writer.write(term.right), **options)
+    return writer.result(node, (term.axis,))

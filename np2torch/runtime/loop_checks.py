@@ -1,0 +1,128 @@
+"""The run-time checks under which a loop may be replaced by operations on whole arrays."""
+
+import functools
+import itertools
+import numbers
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from np2torch.runtime.tensor_memory import _has_values, _may_overlap
+
+# The kind and the precision of each dtype in which a sum may be regrouped.
+_SUMMABLE = {
+    torch.int64: (0, 64),
+    torch.float32: (1, 32),
+    torch.float64: (1, 64),
+    torch.complex64: (2, 32),
+    torch.complex128: (2, 64),
+}
+
+
+def are_integers(*values: Any) -> bool:
+    """Whether each value indexes as one position."""
+    return all(
+        type(v) is int or (isinstance(v, torch.Tensor) and not v.ndim and _holds_indices(v))
+        for v in values
+    )
+
+
+def _holds_indices(x: Any) -> bool:
+    if not isinstance(x, torch.Tensor):
+        return type(x) is int
+    return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
+
+
+def _fits(entry: Any) -> bool:
+    if type(entry) is not tuple:
+        return (
+            not entry.ndim
+            if isinstance(entry, torch.Tensor)
+            else isinstance(entry, numbers.Complex)
+        )
+    array, *lengths = entry
+    if not isinstance(array, torch.Tensor) or len(shape := array.shape) != len(lengths):
+        return False
+    return all([least is None or least <= size for least, size in zip(lengths, shape)])
+
+
+def _are_apart(writes: Sequence[Any], reads: Sequence[Any]) -> bool:
+    written, read = ([e[0] for e in entries if type(e) is tuple] for entries in (writes, reads))
+    if any(0 in x.stride() and x.numel() > 1 for x in written):
+        return False
+    pairs = [*itertools.combinations(written, 2), *itertools.product(written, read)]
+    return not any(_may_overlap([*pair]) for pair in pairs)
+
+
+def _tensors_in(group: Any) -> list[torch.Tensor]:
+    return [x for x in (group if type(group) is tuple else (group,)) if isinstance(x, torch.Tensor)]
+
+
+def _regroups(group: Any, lowest_kind: int = 0) -> bool:
+    """Whether the values promote to a dtype of at least that kind, in which sums are safe."""
+    tensors = _tensors_in(group)
+    if not tensors:
+        return not lowest_kind
+    dtypes = [x.dtype for x in tensors]
+    if any(dtype in (torch.uint16, torch.uint32, torch.uint64) for dtype in dtypes):
+        return False
+    kind = _SUMMABLE.get(functools.reduce(torch.promote_types, dtypes), (-1, 0))[0]
+    # Only the CPU multiplies integer matrices.
+    return kind >= lowest_kind and (kind > 0 or tensors[0].is_cpu)
+
+
+def _absorbs(group: Any) -> bool:
+    """Whether the first value takes in sums of the others with no lossy cast."""
+    if not all(map(_regroups, _tensors_in(group))):
+        return False
+    if type(group) is not tuple or not isinstance(group[0], torch.Tensor):
+        return True
+    kind, bits = _SUMMABLE[group[0].dtype]
+    return all(
+        (
+            _SUMMABLE[x.dtype][0] <= kind and _SUMMABLE[x.dtype][1] >= bits
+            if isinstance(x, torch.Tensor)
+            else isinstance(x, (int, float, complex)[: kind + 1])
+        )
+        for x in group[1:]
+    )
+
+
+def _is_finite(x: Any) -> bool:
+    if not isinstance(x, torch.Tensor):
+        return x - x == 0
+    return _has_values(x) and bool(x.detach().sum().isfinite())
+
+
+def _ascends(pointers: torch.Tensor) -> bool:
+    if not (_holds_indices(pointers) and _has_values(pointers)):
+        return False
+    ends = pointers.long()
+    return bool(ends[0] >= 0) and bool((ends[:-1] <= ends[1:]).all())
+
+
+def vectorisable(
+    writes: Sequence[Any] = (),
+    reads: Sequence[Any] = (),
+    *,
+    updates: Sequence[Any] = (),
+    sums: Sequence[Any] = (),
+    floats: Sequence[Any] = (),
+    wide: Sequence[Any] = (),
+    indices: Sequence[Any] = (),
+    finite: Sequence[Any] = (),
+    pointers: Sequence[Any] = (),
+) -> bool:
+    """Whether each number or `(array, least lengths...)` is as listed, and no write overlaps."""
+    return (
+        all(map(_fits, (*writes, *reads)))
+        and all(map(_absorbs, updates))
+        and all(map(_regroups, sums))
+        and all(_regroups(group, 1) for group in floats)
+        and all(_SUMMABLE.get(x.dtype, (0, 0))[1] == 64 for x in _tensors_in((*wide,)))
+        and all(map(_holds_indices, indices))
+        and _are_apart(writes, reads)
+        and all(map(_is_finite, finite))
+        and all(map(_ascends, pointers))
+    )

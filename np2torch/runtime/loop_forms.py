@@ -1,0 +1,81 @@
+"""Operations that stand for whole loops."""
+
+from typing import Any
+
+import torch
+
+from np2torch.runtime.casts import inexact, promoted
+
+# Large enough to hide the cost of a call, and small enough to stay in the processor's cache.
+_BLOCK_ELEMENTS = 1 << 19
+
+
+def split_range(start: Any, stop: Any, item_size: Any) -> list[tuple[int, int]]:
+    """Consecutive parts of a range, each with a bounded number of elements."""
+    step = max(_BLOCK_ELEMENTS // max(int(item_size), 1), 1)
+    return [(first, min(first + step, int(stop))) for first in range(start, stop, step)]
+
+
+def scatter_add(x: torch.Tensor, key: tuple[Any, ...], values: Any) -> None:
+    """`x[key] += values`, where an index that repeats is added to each time."""
+    indices = [torch.as_tensor(index, device=x.device).long() for index in key]
+    x.index_put_(indices, torch.as_tensor(values, dtype=x.dtype, device=x.device), accumulate=True)
+
+
+def repeat_by_segment(x: torch.Tensor, pointers: torch.Tensor, dim: int) -> torch.Tensor:
+    """Entry `i` once for each position from `pointers[i]` to `pointers[i + 1]`."""
+    return x.repeat_interleave(pointers.long().diff().to(x.device), dim)
+
+
+def _sums_by_index(values: torch.Tensor, index: torch.Tensor, count: int) -> torch.Tensor:
+    values = values if values.is_floating_point() or values.is_complex() else values.long()
+    # Adding one value at a time loses digits that NumPy's pairwise sum keeps.
+    wide = values.double() if values.dtype is torch.float32 else values
+    return wide.new_zeros(count, *values.shape[1:]).index_add(0, index, wide).to(values.dtype)
+
+
+def sum_by_segment(values: torch.Tensor, pointers: torch.Tensor) -> torch.Tensor:
+    """The sums of consecutive runs of values, whose lengths are the steps of `pointers`."""
+    rows = torch.repeat_interleave(pointers.long().diff(), output_size=len(values))
+    return _sums_by_index(values, rows.to(values.device), len(pointers) - 1)
+
+
+def sum_by_interval(
+    values: torch.Tensor, keys: Any, lows: Any, highs: Any, closed: str, mean: bool = False
+) -> torch.Tensor:
+    """For each interval, the sum or mean of the values whose keys lie in it."""
+    if len(keys) != len(values):
+        raise IndexError("boolean index did not match indexed array along axis 0")
+    keys, lows, highs = (
+        x.detach() for x in promoted(keys, lows.to(keys.device), highs.to(keys.device))
+    )
+    has_low, has_high = closed in ("left", "both"), closed in ("right", "both")
+    above, below = torch.ge if has_low else torch.gt, torch.le if has_high else torch.lt
+    count, gaps = len(lows), lows[1:] - highs[:-1]
+    if (lows <= highs).all() and (gaps > 0 if closed == "both" else gaps >= 0).all():
+        sums = sizes = torch.zeros((), dtype=torch.int64, device=keys.device)
+        for part, key in zip(values.split(_BLOCK_ELEMENTS), keys.split(_BLOCK_ELEMENTS)):
+            # Place 0 takes whatever is in no interval.
+            place = torch.searchsorted(lows.contiguous(), key.contiguous(), right=has_low)
+            place *= below(key, highs.roll(1).index_select(0, place % count))
+            sums = sums + _sums_by_index(part, place, count + 1)[1:]
+            sizes = sizes + torch.bincount(place, minlength=count + 1)[1:]
+    else:
+        masks = (above(keys, low) & below(keys, high) for low, high in zip(lows, highs))
+        each = [(values[mask].sum(0), mask.sum()) for mask in masks]
+        sums, sizes = map(torch.stack, zip(*each))
+    if mean:
+        sums = inexact(sums) / sizes.reshape(-1, *[1] * (sums.ndim - 1))
+    return sums
+
+
+def solve_by_substitution(
+    matrix: torch.Tensor, right: torch.Tensor, upper: bool, unit_diagonal: bool = False
+) -> torch.Tensor:
+    """The vector that one triangle of the matrix maps to `right`."""
+    if matrix.dtype != right.dtype or not matrix.is_floating_point():
+        matrix, right = map(inexact, promoted(matrix, right))
+    if torch.is_grad_enabled() and (matrix.requires_grad or right.requires_grad):
+        matrix = matrix.clone()  # the answer may be written into the same array
+    solve = torch.linalg.solve_triangular
+    return solve(matrix, right[:, None], upper=upper, unitriangular=unit_diagonal)[:, 0]
