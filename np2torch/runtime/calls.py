@@ -70,6 +70,8 @@ class _Call:
             else:
                 result = function(*args, **kwargs)
             if not (self.outermost and state.numpy_caller):
+                if scopes and type(result) is types.GeneratorType:
+                    return self.lazily(result)
                 return _own_elements(result)
             self.restore(outer)  # first, so that a container handed back is the same object
             return _mapped(result, self.returned)
@@ -140,12 +142,17 @@ class _Call:
 
     def returned(self, value: Any) -> Any:
         """One leaf of a result, as a NumPy caller gets it."""
-        lazy = isinstance(value, (types.GeneratorType, map, zip, enumerate, filter))
-        if lazy and id(value) not in self.survey.known:
-            steps = _Call((), self.owners, True, self.package)
-            steps.wants_guard = self.state.guard is not None
-            return steps.drive(value)
+        if isinstance(value, (types.GeneratorType, map, zip, enumerate, filter)):
+            return self.lazily(value)
         return self.survey.replace(value, self.state.ledger.array, set(), grown=True)
+
+    def lazily(self, iterator: Any) -> Any:
+        """An iterator that this call made, set to run later as it would have run in the call."""
+        if id(iterator) in self.survey.known:
+            return iterator
+        steps = _Call((), self.owners, bool(self.state.numpy_caller), self.package)
+        steps.wants_guard, steps.device = self.state.guard is not None, self.state.device
+        return steps.drive(iterator)
 
     def drive(self, iterator: Any) -> Generator[Any, Any, Any]:
         """Yield from `iterator`, making a call of each of its steps."""

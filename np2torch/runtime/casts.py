@@ -146,7 +146,7 @@ def as_tensor(x: Any, dtype: Any = None) -> torch.Tensor:
             raise ValueError("setting an array element with a sequence: the shape is inhomogeneous")
         dtype, device = _common_dtype([row.dtype for row in rows]), _common_device(rows)
         return torch.stack([row.to(device, dtype) for row in rows])
-    array = np.asanyarray(x)
+    array = x if isinstance(x, np.ndarray) else np.asanyarray(x)
     if dtype is not None and type(array) is np.ndarray:
         array = array.astype(str(dtype).removeprefix("torch."), copy=False)
     if not _has_tensor_form(array):

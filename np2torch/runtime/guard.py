@@ -1,5 +1,6 @@
 """The dtype guard: NumPy's results from plain torch code, whatever the dtypes of its tensors."""
 
+import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -8,6 +9,7 @@ import torch
 from np2torch.runtime.casts import (
     _FLOAT_THAT_HOLDS,
     _is_python_number,
+    as_tensor,
     floating,
     inexact,
     promoted,
@@ -20,37 +22,8 @@ from np2torch.runtime.operators import (
     _WIDE_UNSIGNED,
     _as_numeric,
     _in_signed_order,
-    add,
-    bitwise_and,
-    bitwise_or,
-    bitwise_xor,
-    divide,
-    equal,
-    floor_divide,
-    greater,
-    greater_equal,
-    iadd,
-    iand,
-    idiv,
-    ifloordiv,
-    ilshift,
-    imod,
-    imul,
-    ior,
-    ipow,
-    irshift,
-    isub,
-    ixor,
-    left_shift,
-    less,
-    less_equal,
-    matmul,
-    multiply,
-    not_equal,
-    power,
-    remainder,
-    right_shift,
-    subtract,
+    _operate,
+    _update,
 )
 
 
@@ -61,42 +34,42 @@ def _by_name(groups: dict[str, Any]) -> dict[str, Any]:
 # The names under which torch reports each operator and the functions that spell it.
 _GUARDED_OPERATORS = _by_name(
     {
-        "add __add__ __radd__": add,
-        "sub subtract __sub__ __rsub__": subtract,
-        "mul multiply __mul__ __rmul__": multiply,
-        "div divide true_divide __truediv__ __rdiv__ __rtruediv__": divide,
-        "floor_divide __floordiv__ __rfloordiv__": floor_divide,
-        "remainder __mod__ __rmod__": remainder,
-        "pow __pow__ __rpow__": power,
-        "matmul linalg_matmul __matmul__ __rmatmul__": matmul,
-        "bitwise_and __and__ __rand__": bitwise_and,
-        "bitwise_or __or__ __ror__": bitwise_or,
-        "bitwise_xor __xor__ __rxor__": bitwise_xor,
-        "bitwise_left_shift __lshift__ __rlshift__": left_shift,
-        "bitwise_right_shift __rshift__ __rrshift__": right_shift,
-        "eq __eq__": equal,
-        "ne not_equal __ne__": not_equal,
-        "lt less __lt__": less,
-        "le less_equal __le__": less_equal,
-        "gt greater __gt__": greater,
-        "ge greater_equal __ge__": greater_equal,
+        "add __add__ __radd__": operator.add,
+        "sub subtract __sub__ __rsub__": operator.sub,
+        "mul multiply __mul__ __rmul__": operator.mul,
+        "div divide true_divide __truediv__ __rdiv__ __rtruediv__": operator.truediv,
+        "floor_divide __floordiv__ __rfloordiv__": operator.floordiv,
+        "remainder __mod__ __rmod__": operator.mod,
+        "pow __pow__ __rpow__": operator.pow,
+        "matmul linalg_matmul __matmul__ __rmatmul__": operator.matmul,
+        "bitwise_and __and__ __rand__": operator.and_,
+        "bitwise_or __or__ __ror__": operator.or_,
+        "bitwise_xor __xor__ __rxor__": operator.xor,
+        "bitwise_left_shift __lshift__ __rlshift__": operator.lshift,
+        "bitwise_right_shift __rshift__ __rrshift__": operator.rshift,
+        "eq __eq__": operator.eq,
+        "ne not_equal __ne__": operator.ne,
+        "lt less __lt__": operator.lt,
+        "le less_equal __le__": operator.le,
+        "gt greater __gt__": operator.gt,
+        "ge greater_equal __ge__": operator.ge,
     }
 )
 _REFLECTED = [name for name in _GUARDED_OPERATORS if name[:3] == "__r" and name != "__rshift__"]
 _GUARDED_UPDATES = _by_name(
     {
-        "add_ __iadd__": iadd,
-        "sub_ __isub__": isub,
-        "mul_ __imul__": imul,
-        "div_ __idiv__ __itruediv__": idiv,
-        "floor_divide_ __ifloordiv__": ifloordiv,
-        "remainder_ __imod__": imod,
-        "pow_ __ipow__": ipow,
-        "bitwise_and_ __iand__": iand,
-        "bitwise_or_ __ior__": ior,
-        "bitwise_xor_ __ixor__": ixor,
-        "__ilshift__": ilshift,
-        "__irshift__": irshift,
+        "add_ __iadd__": (operator.iadd, operator.add),
+        "sub_ __isub__": (operator.isub, operator.sub),
+        "mul_ __imul__": (operator.imul, operator.mul),
+        "div_ __idiv__ __itruediv__": (operator.itruediv, operator.truediv),
+        "floor_divide_ __ifloordiv__": (operator.ifloordiv, operator.floordiv),
+        "remainder_ __imod__": (operator.imod, operator.mod),
+        "pow_ __ipow__": (operator.ipow, operator.pow),
+        "bitwise_and_ __iand__": (operator.iand, operator.and_),
+        "bitwise_or_ __ior__": (operator.ior, operator.or_),
+        "bitwise_xor_ __ixor__": (operator.ixor, operator.xor),
+        "__ilshift__": (operator.ilshift, operator.lshift),
+        "__irshift__": (operator.irshift, operator.rshift),
     }
 )
 # Whether the function's first result holds entries of its input, rather than positions.
@@ -187,7 +160,11 @@ def _guard_clamp(func: Any, args: Any, kwargs: Any) -> Any:
 
 def _guard_where(func: Any, args: Any, kwargs: Any) -> Any:
     if len(args) == 3 and func is torch.where:
-        args = (args[0].bool(), *promoted(args[1], args[2]))
+        dtype = result_type(*args[1:])
+        # Unlike an operator, np.where wraps a number that does not fit.
+        wraps = dtype in _FLOAT_THAT_HOLDS
+        choices = [as_tensor(x).to(dtype) if wraps and type(x) is int else x for x in args[1:]]
+        args = (args[0].bool(), *promoted(*choices))
     return _with_any_kernel(func, args, kwargs)
 
 
@@ -252,9 +229,9 @@ _GUARDED_FUNCTIONS = _by_name(
 )
 
 
-def _guard_update(update: Any, x: torch.Tensor, value: Any) -> Any:
+def _guard_update(forms: Any, x: torch.Tensor, value: Any) -> Any:
     try:
-        result = update(x, value)
+        result = _update(forms[0], forms[1], x, value)
     except TypeError as error:
         raise _UpdateError(str(error)) from None
     # An element changes in place, as it would unguarded, unless NumPy's result does not fit it.
@@ -281,7 +258,9 @@ class NumPyDtypes(torch.overrides.TorchFunctionMode):
         if len(args) == 2 and not kwargs:
             a, b = args
             if name in _GUARDED_OPERATORS and _are_operands(a, b):
-                return _GUARDED_OPERATORS[name](*((b, a) if name in _REFLECTED else (a, b)))
+                return _operate(
+                    _GUARDED_OPERATORS[name], *((b, a) if name in _REFLECTED else (a, b))
+                )
             if name in _GUARDED_UPDATES and _are_operands(a, b):
                 return _guard_update(_GUARDED_UPDATES[name], a, b)
         return _with_any_kernel(func, args, kwargs)

@@ -65,20 +65,6 @@ def _operate_elsewhere(plain: Callable[..., Any], a: Any, b: Any) -> Any:
     return _from_ndarray(result, tensor.device) if _has_tensor_form(result) else result
 
 
-def _operate(plain: Callable[..., Any], exact: Callable[..., Any], a: Any, b: Any) -> Any:
-    """Python's `plain(a, b)` where that is right, else `exact(plain, a, b)` on tensors."""
-    # torch divides a number by a tensor through the reciprocal, so that 49 / 49 is not 1.
-    if _torch_agrees(a, b) or (plain is not operator.truediv and _torch_agrees(b, a)):
-        return plain(a, b)
-    arrays = (torch.Tensor, np.ndarray)
-    if not (isinstance(a, arrays) or isinstance(b, arrays)):
-        return plain(a, b)
-    x, y = _as_numeric(a), _as_numeric(b)
-    if x is None or y is None:
-        return _operate_elsewhere(plain, a, b)
-    return exact(plain, x, y)
-
-
 def _in_common_dtype(plain: Callable[..., Any], a: Any, b: Any) -> torch.Tensor:
     a, b = promoted(a, b)
     if a.dtype in _WIDE_UNSIGNED:
@@ -190,103 +176,138 @@ def _repeats(sequence: Any, count: Any) -> bool:
     return count.ndim == 0 and count.dtype in _FLOAT_THAT_HOLDS
 
 
+_EXACT_FORMS: dict[Any, Callable[..., torch.Tensor]] = {
+    operator.mul: _in_common_dtype,
+    operator.add: _in_common_dtype,
+    operator.sub: _in_common_dtype,
+    operator.truediv: _true_quotient,
+    operator.floordiv: _floored,
+    operator.mod: _floored,
+    operator.pow: _raised,
+    operator.matmul: _matrix_product,
+    operator.and_: _in_common_dtype,
+    operator.or_: _in_common_dtype,
+    operator.xor: _in_common_dtype,
+    operator.lshift: _shifted,
+    operator.rshift: _shifted,
+    operator.eq: _compared,
+    operator.ne: _compared,
+    operator.lt: _compared,
+    operator.le: _compared,
+    operator.gt: _compared,
+    operator.ge: _compared,
+}
+
+
+def _operate(plain: Callable[..., Any], a: Any, b: Any) -> Any:
+    """Python's `plain(a, b)` where that is right, else its exact form on tensors."""
+    # torch divides a number by a tensor through the reciprocal, so that 49 / 49 is not 1.
+    if _torch_agrees(a, b) or (plain is not operator.truediv and _torch_agrees(b, a)):
+        return plain(a, b)
+    arrays = (torch.Tensor, np.ndarray)
+    if not (isinstance(a, arrays) or isinstance(b, arrays)):
+        return plain(a, b)
+    if plain is operator.mul and (_repeats(a, b) or _repeats(b, a)):
+        return a * int(b) if _repeats(a, b) else b * int(a)
+    x, y = _as_numeric(a), _as_numeric(b)
+    if x is None or y is None:
+        return _operate_elsewhere(plain, a, b)
+    return _EXACT_FORMS[plain](plain, x, y)
+
+
 def multiply(a: Any, b: Any) -> Any:
     """`a * b` with NumPy's result."""
-    if _repeats(a, b):
-        return a * int(b)
-    if _repeats(b, a):
-        return b * int(a)
-    return _operate(operator.mul, _in_common_dtype, a, b)
+    return _operate(operator.mul, a, b)
 
 
 def add(a: Any, b: Any) -> Any:
     """`a + b` with NumPy's result."""
-    return _operate(operator.add, _in_common_dtype, a, b)
+    return _operate(operator.add, a, b)
 
 
 def subtract(a: Any, b: Any) -> Any:
     """`a - b` with NumPy's result."""
-    return _operate(operator.sub, _in_common_dtype, a, b)
+    return _operate(operator.sub, a, b)
 
 
 def divide(a: Any, b: Any) -> Any:
     """`a / b` with NumPy's result."""
-    return _operate(operator.truediv, _true_quotient, a, b)
+    return _operate(operator.truediv, a, b)
 
 
 def floor_divide(a: Any, b: Any) -> Any:
     """`a // b` with NumPy's result."""
-    return _operate(operator.floordiv, _floored, a, b)
+    return _operate(operator.floordiv, a, b)
 
 
 def remainder(a: Any, b: Any) -> Any:
     """`a % b` with NumPy's result."""
-    return _operate(operator.mod, _floored, a, b)
+    return _operate(operator.mod, a, b)
 
 
 def power(a: Any, b: Any) -> Any:
     """`a ** b` with NumPy's result."""
-    return _operate(operator.pow, _raised, a, b)
+    return _operate(operator.pow, a, b)
 
 
 def matmul(a: Any, b: Any) -> Any:
     """`a @ b` with NumPy's result."""
-    return _operate(operator.matmul, _matrix_product, a, b)
+    return _operate(operator.matmul, a, b)
 
 
 def bitwise_and(a: Any, b: Any) -> Any:
     """`a & b` with NumPy's result."""
-    return _operate(operator.and_, _in_common_dtype, a, b)
+    return _operate(operator.and_, a, b)
 
 
 def bitwise_or(a: Any, b: Any) -> Any:
     """`a | b` with NumPy's result."""
-    return _operate(operator.or_, _in_common_dtype, a, b)
+    return _operate(operator.or_, a, b)
 
 
 def bitwise_xor(a: Any, b: Any) -> Any:
     """`a ^ b` with NumPy's result."""
-    return _operate(operator.xor, _in_common_dtype, a, b)
+    return _operate(operator.xor, a, b)
 
 
 def left_shift(a: Any, b: Any) -> Any:
     """`a << b` with NumPy's result."""
-    return _operate(operator.lshift, _shifted, a, b)
+    return _operate(operator.lshift, a, b)
 
 
 def right_shift(a: Any, b: Any) -> Any:
     """`a >> b` with NumPy's result."""
-    return _operate(operator.rshift, _shifted, a, b)
+    return _operate(operator.rshift, a, b)
 
 
 def equal(a: Any, b: Any) -> Any:
     """`a == b` with NumPy's result."""
-    return _operate(operator.eq, _compared, a, b)
+    return _operate(operator.eq, a, b)
 
 
 def not_equal(a: Any, b: Any) -> Any:
     """`a != b` with NumPy's result."""
-    return _operate(operator.ne, _compared, a, b)
+    return _operate(operator.ne, a, b)
 
 
 def less(a: Any, b: Any) -> Any:
     """`a < b` with NumPy's result."""
-    return _operate(operator.lt, _compared, a, b)
+    return _operate(operator.lt, a, b)
 
 
 def less_equal(a: Any, b: Any) -> Any:
     """`a <= b` with NumPy's result."""
-    return _operate(operator.le, _compared, a, b)
+    return _operate(operator.le, a, b)
 
 
 def greater(a: Any, b: Any) -> Any:
     """`a > b` with NumPy's result."""
-    return _operate(operator.gt, _compared, a, b)
+    return _operate(operator.gt, a, b)
 
 
 def greater_equal(a: Any, b: Any) -> Any:
     """`a >= b` with NumPy's result."""
-    return _operate(operator.ge, _compared, a, b)
+    return _operate(operator.ge, a, b)
 
 
 def _kind_rank(dtype: torch.dtype) -> int:
@@ -325,76 +346,76 @@ def _update(plain: Callable[..., Any], binary: Callable[..., Any], x: Any, v: An
             return plain(x, v)
         if plain is operator.imul and _repeats(x, v):
             return plain(x, int(v))
-        return _operate_elsewhere(plain, x, v) if _as_numeric(x) is None else binary(x, v)
+        return _operate_elsewhere(plain, x, v) if _as_numeric(x) is None else _operate(binary, x, v)
     if x.ndim == 0:
-        return binary(x, v)
+        return _operate(binary, x, v)
     if _torch_agrees(x, v) and plain is not operator.imatmul:
         _check_writable(x)
         return plain(x, _apart_from(x, v))
-    result = binary(x.clone() if x.requires_grad else x, v)  # backward may need the old values
-    return write_into(x, result)
+    old = x.clone() if x.requires_grad else x  # which backward may need
+    return write_into(x, _operate(binary, old, v))
 
 
 def iadd(x: Any, v: Any) -> Any:
     """`x += v` as in NumPy; returns the new `x`."""
-    return _update(operator.iadd, add, x, v)
+    return _update(operator.iadd, operator.add, x, v)
 
 
 def isub(x: Any, v: Any) -> Any:
     """`x -= v` as in NumPy; returns the new `x`."""
-    return _update(operator.isub, subtract, x, v)
+    return _update(operator.isub, operator.sub, x, v)
 
 
 def imul(x: Any, v: Any) -> Any:
     """`x *= v` as in NumPy; returns the new `x`."""
-    return _update(operator.imul, multiply, x, v)
+    return _update(operator.imul, operator.mul, x, v)
 
 
 def idiv(x: Any, v: Any) -> Any:
     """`x /= v` as in NumPy; returns the new `x`."""
-    return _update(operator.itruediv, divide, x, v)
+    return _update(operator.itruediv, operator.truediv, x, v)
 
 
 def ifloordiv(x: Any, v: Any) -> Any:
     """`x //= v` as in NumPy; returns the new `x`."""
-    return _update(operator.ifloordiv, floor_divide, x, v)
+    return _update(operator.ifloordiv, operator.floordiv, x, v)
 
 
 def imod(x: Any, v: Any) -> Any:
     """`x %= v` as in NumPy; returns the new `x`."""
-    return _update(operator.imod, remainder, x, v)
+    return _update(operator.imod, operator.mod, x, v)
 
 
 def ipow(x: Any, v: Any) -> Any:
     """`x **= v` as in NumPy; returns the new `x`."""
-    return _update(operator.ipow, power, x, v)
+    return _update(operator.ipow, operator.pow, x, v)
 
 
 def imatmul(x: Any, v: Any) -> Any:
     """`x @= v` as in NumPy; returns the new `x`."""
-    return _update(operator.imatmul, matmul, x, v)
+    return _update(operator.imatmul, operator.matmul, x, v)
 
 
 def iand(x: Any, v: Any) -> Any:
     """`x &= v` as in NumPy; returns the new `x`."""
-    return _update(operator.iand, bitwise_and, x, v)
+    return _update(operator.iand, operator.and_, x, v)
 
 
 def ior(x: Any, v: Any) -> Any:
     """`x |= v` as in NumPy; returns the new `x`."""
-    return _update(operator.ior, bitwise_or, x, v)
+    return _update(operator.ior, operator.or_, x, v)
 
 
 def ixor(x: Any, v: Any) -> Any:
     """`x ^= v` as in NumPy; returns the new `x`."""
-    return _update(operator.ixor, bitwise_xor, x, v)
+    return _update(operator.ixor, operator.xor, x, v)
 
 
 def ilshift(x: Any, v: Any) -> Any:
     """`x <<= v` as in NumPy; returns the new `x`."""
-    return _update(operator.ilshift, left_shift, x, v)
+    return _update(operator.ilshift, operator.lshift, x, v)
 
 
 def irshift(x: Any, v: Any) -> Any:
     """`x >>= v` as in NumPy; returns the new `x`."""
-    return _update(operator.irshift, right_shift, x, v)
+    return _update(operator.irshift, operator.rshift, x, v)

@@ -345,3 +345,8 @@ def test_a_compiled_body_stays_compiled_under_the_guard(dtype):
         x = torch.arange(n, dtype=dtype)
         torch.testing.assert_close(compiled(x, n / 7, n), accepts_arrays(smooth)(x, n / 7, n))
     assert len(graphs) <= 3
+
+
+def test_a_returned_generator_keeps_the_guard():
+    thirds = accepts_arrays(lambda x: (entry / 3 for entry in x))(torch.arange(2))
+    assert [entry.item() for entry in thirds] == [0, 1 / 3]

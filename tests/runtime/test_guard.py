@@ -43,6 +43,7 @@ SINGLES = {
     "negative": (lambda x: -x, lambda x: -x),
     "invert": (lambda x: ~x, lambda x: ~x),
     "levels": (lambda x: np.where(x > 0, 0.1, -0.1), lambda x: torch.where(x > 0, 0.1, -0.1)),
+    "marked": (lambda x: np.where(x > 0, x, -1), lambda x: torch.where(x > 0, x, -1)),
     "clip": (lambda x: x.clip(-1, 300), lambda x: x.clamp(-1, 300)),
     "clip_floats": (lambda x: x.clip(1.1, 7.3), lambda x: torch.clamp(x, 1.1, 7.3)),
     "tril": (lambda x: np.tril(x.reshape(2, 3)), lambda x: x.reshape(2, 3).tril()),
