@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 
+from np2torch.analysis import dtypes as dt
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Facts
@@ -43,7 +44,9 @@ class Grains:
         self._nodes = nodes = list(walk_all(function.body))
         loops = [node for node in nodes if isinstance(node, LOOPS)]
         self._varying = names_bound(loops)
-        self._indexed = {ast.dump(n.value) for n in nodes if isinstance(n, ast.Subscript)}
+        self._with_axes = {
+            ast.dump(found) for node in nodes if (found := _shown_to_have_axes(node))
+        }
         self._names = dict.fromkeys(names_bound(function.body), Grain.NONE)
         for parameter in parameters(function.args):
             self._names.pop(parameter.arg, None)
@@ -75,7 +78,8 @@ class Grains:
     def of(self, node: ast.AST) -> Grain:
         facts = self._facts
         value = facts.values.get(node, vl.NEVER)
-        if value.only(vl.NUMBER | vl.STR | vl.NONE) and not isinstance(node, ast.Call):
+        is_stored = isinstance(getattr(node, "ctx", None), ast.Store)
+        if value.only(vl.NUMBER | vl.STR | vl.NONE) and not (is_stored or type(node) is ast.Call):
             return Grain.NONE
         match node:
             case ast.Name(id=name) if name in self._names:
@@ -96,7 +100,7 @@ class Grains:
         value = self._facts.value(node)
         if not value.may_be(vl.ARRAY):
             return Grain.NONE
-        if ast.dump(node) in self._indexed or not value.ranks & rk.SCALAR:
+        if ast.dump(node) in self._with_axes or not value.ranks & rk.SCALAR:
             return Grain.BULK
         return Grain.UNSURE if is_array(value) else Grain.NONE
 
@@ -108,7 +112,7 @@ class Grains:
         slices = [part for part in parts if isinstance(part, ast.Slice)]
         windows = [s for s in slices if self._varies(s.lower) and self._varies(s.upper)]
         keys = [p for p in parts if p not in slices and not self._adds_or_skips_axes(p)]
-        if any(self.of(key) is Grain.BULK for key in keys):
+        if any(self.of(key) is Grain.BULK or self._is_mask(key) for key in keys):
             return Grain.BULK
         whole = len(slices) - len(windows)
         rank = self._facts.value(node).rank
@@ -117,6 +121,10 @@ class Grains:
         if any(map(self._varies, parts)) or (keys and len(keys) == len(parts)):
             return Grain.FINE
         return Grain.UNSURE if keys else base
+
+    def _is_mask(self, key: ast.expr) -> bool:
+        value = self._facts.value(key)
+        return is_array(value) and value.dtypes == dt.BOOL
 
     def _adds_or_skips_axes(self, key: ast.expr) -> bool:
         ellipsis = isinstance(key, ast.Constant) and key.value is ...
@@ -138,7 +146,9 @@ class Grains:
         value = facts.value(call)
         if grain or not is_array(value):
             return grain
-        return Grain.UNSURE if value.ranks & rk.SCALAR else Grain.BULK
+        rule = facts.rule(call)
+        takes_shape = rule and any(parameter.kind == "shape" for parameter in rule.positional[:1])
+        return Grain.UNSURE if value.ranks & rk.SCALAR and not takes_shape else Grain.BULK
 
     def of_loop(self, loop: ast.For | ast.While) -> Grain:
         """FINE where nothing in it handles a whole array, and something handles less."""
@@ -188,6 +198,15 @@ def literal_size(call: ast.Call, facts: Facts) -> int | None:
         return math.prod(constants) if all(type(c) is int for c in constants) else None
     if isinstance(first, ast.List | ast.Tuple) and kind != "arrays" and not rule.ufunc:
         return _display_size(first)
+    return None
+
+
+def _shown_to_have_axes(node: ast.AST) -> ast.expr | None:
+    match node:
+        case ast.Subscript(value=value) | ast.Attribute(value=value, attr="shape" | "T"):
+            return value
+        case ast.For(iter=value) | ast.Call(func=ast.Name(id="len"), args=[value]):
+            return value
     return None
 
 

@@ -3,9 +3,9 @@
 import ast
 from collections.abc import Iterator
 
-from np2torch.analysis.fusion import is_short
+from np2torch.analysis.fusion import is_array, is_short
 from np2torch.analysis.grain import Grain, simple_parts
-from np2torch.analysis.liveness import LOOPS
+from np2torch.analysis.liveness import LOOPS, names_bound
 from np2torch.reshape.host import move_to_host
 from np2torch.reshape.job import Subject
 from np2torch.reshape.outline import indented
@@ -43,10 +43,10 @@ class Loops:
             return self._replace(loop, result)
         inner_loops = list(outermost_loops(loop.body))
         is_brief = is_short(loop, facts) and not inner_loops
-        if not is_brief and self._is_sequential(loop):
+        if not is_brief and self._is_sequential(loop) and self._is_numerical(loop):
             if move_to_host(loop, self._subject, is_inner):
                 return
-            if not inner_loops:
+            if not inner_loops and self._meets_arrays(loop):
                 message = "this loop goes step by step over little data, which is slow in torch"
                 self._job.note(loop, "slow-loop", message)
         moved: set[ast.stmt] = set()
@@ -78,7 +78,7 @@ class Loops:
         if loop not in self._vectorised:
             job = self._job
             allowed = isinstance(loop, ast.For) and job.facts.skipped.isdisjoint(ast.walk(loop))
-            function = self._subject.node
+            function = job.facts.functions[self._subject.node]
             found = vectorise(loop, function, job.parsed, job.facts) if allowed else None  # type: ignore[arg-type]
             self._vectorised[loop] = found
         return self._vectorised[loop]
@@ -86,14 +86,34 @@ class Loops:
     def _replace(self, loop: Loop, result: Vectorised) -> None:
         editor, code = self._job.editor, result.code
         if result.condition:
+            if self._stepper and self._uses_whole_arrays(loop):  # then the check may well fail
+                self._compile_blocks(loop.body, loop, self._stepper)
             original = editor.statement_code([loop])
             code = f"if {result.condition}:\n{indented(code)}\nelse:\n{indented(original)}"
         editor.replace_statement(loop, code)
-        self._job.note(loop, "reshaped", result.description)
+        self._job.note(loop, "reshaped", f"this loop was vectorised as {result.description}")
+
+    def _uses_whole_arrays(self, loop: Loop) -> bool:
+        operations = (node for node in ast.walk(loop) if isinstance(node, ast.BinOp))
+        names = [n for o in operations for n in (o.left, o.right) if isinstance(n, ast.Name)]
+        outside = [name for name in names if name.id not in names_bound([loop])]
+        return any(self._subject.grains.of(name) is Grain.BULK for name in outside)
 
     def _is_sequential(self, loop: Loop) -> bool:
         """Whether most of its steps stay small, even with its inner loops vectorised."""
         return self._subject.grains.of_loop(loop) is Grain.FINE and not self._gains(loop, 1)
+
+    def _meets_arrays(self, loop: Loop) -> bool:
+        return any(is_array(self._job.facts.value(node)) for node in ast.walk(loop))
+
+    def _is_numerical(self, loop: Loop) -> bool:
+        """Where nothing shows an array, arithmetic in a nest, or stored by index, suggests one."""
+        is_nest = any(outermost_loops(loop.body))
+        return self._meets_arrays(loop) or any(
+            isinstance(getattr(part, "value", None), ast.BinOp)
+            and (is_nest or isinstance(getattr(part, "targets", [0])[0], ast.Subscript))
+            for part in simple_parts(loop.body)
+        )
 
     def _gains(self, loop: Loop, depth: int) -> bool:
         inner_loops = list(outermost_loops(loop.body))

@@ -40,7 +40,7 @@ def _is_masked(node: ast.AST, facts: Facts) -> bool:
     if not isinstance(node, ast.Subscript):
         return False
     mask, array = facts.value(node.slice), facts.value(node.value)
-    if not (is_array(mask) and mask.dtypes == dt.BOOL and array.only(vl.ARRAY)):
+    if not (is_array(mask) and mask.dtypes == dt.BOOL and array.only(vl.ARRAY | vl.NUMBER)):
         return False
     return _is_pure(node.slice, facts) and _is_pure(node.value, facts)
 

@@ -33,7 +33,7 @@ _PLAIN_DATA = vl.ARRAY | vl.NUMBER | vl.SEQUENCE | vl.NONE | vl.STR
 
 
 class Portable:
-    """Collects what the loop needs from outside and the edits that it needs, without making them."""
+    """Collects what the loop needs from outside, and the edits to make in it."""
 
     def __init__(self, job: Job, loop: ast.stmt) -> None:
         self._job, self._facts = job, job.facts
@@ -81,7 +81,7 @@ class Portable:
 
     def _is_data(self, node: ast.AST) -> bool:
         value = self._facts.value(node)
-        return value.only(_PLAIN_DATA) or value.kinds & vl.ANYTHING == vl.ANYTHING
+        return value.may_be(_PLAIN_DATA) and value.only(vl.ANYTHING)
 
     def _name(self, node: ast.Name) -> bool:
         variable = self._facts.scopes.variable.get(node)

@@ -88,7 +88,8 @@ class Stepper:
         arguments = {name: name for name in interface.inputs}
         body = job.editor.statement_code(run)
         name, call = outline(subject, "step", decorator, body, arguments, interface.outputs)
-        job.editor.replace_statements(run, call)
+        job.editor.replace_statements(run, "")  # with the last line's comment, which has moved
+        job.editor.insert_before(run[0], call)
         job.compiled.add(subject.qualname)
         part = "the body of this loop" if run == loop.body else "part of this loop's body"
         reason = f"{operations} operations fuse, and the loop repeats them"

@@ -15,7 +15,7 @@ from np2torch.runtime.guard import _GUARDED_UPDATES, NumPyDtypes, _tensors_among
 from np2torch.runtime.tensor_memory import _has_values, _may_overlap, _needs_gradient, _numpy_form
 
 _LONG_LOOP = 32  # entries or steps; a shorter loop is over too soon to be worth leaving torch
-_HOST_VALUES = (int, float, complex, str, range, type(None), np.ndarray, np.generic)
+_HOST_VALUES = (int, float, complex, str, bytes, range, type(None), np.ndarray, np.generic)
 
 
 class _NumPyScalars(NumPyDtypes):

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
-from np2torch.runtime.ufuncs import sqrt
 from np2torch.runtime.host_loops import on_host
+from np2torch.runtime.ufuncs import sqrt
 
 LONG, SHORT = 40, 5
 
