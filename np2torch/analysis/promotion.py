@@ -30,7 +30,9 @@ def _pair(first: Value, second: Value) -> Value:
         if array and numbers:
             kept = all(dt.promote_weak(bit, numbers) == bit for bit in dt.members(array.dtypes))
             dtypes, usual = (dt.promote_weak(d, numbers) for d in (array.dtypes, array.usual))
-            results.append(Value(TENSOR, dtypes, usual, array.ranks, array.symbol if kept else None))
+            results.append(
+                Value(TENSOR, dtypes, usual, array.ranks, array.symbol if kept else None)
+            )
     return join_all(results)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from np2torch.analysis import dtypes as dt
@@ -23,8 +23,12 @@ SEQUENCE = LIST | TUPLE
 CONTAINER = SEQUENCE | DICT | SET | ITERATOR
 ANYTHING = ARRAY | NUMBER | CONTAINER | STR | NONE | DTYPE | CALLABLE | OBJECT
 
+UNKNOWN_TARGET = "?"
+SHAPE_TARGET = "torch.Size"  # marks a tuple that torch prints otherwise
+
 _NUMBER_DTYPES = {BOOL: dt.BOOL, INT: dt.INT64, FLOAT: dt.FLOAT64, COMPLEX: dt.COMPLEX128}
 _DEEPEST_ITEM = 3
+_LONGEST_LISTED = 32
 
 
 class _Varies:
@@ -78,11 +82,31 @@ class Value(NamedTuple):
             return True
         if not self.kinds & CONTAINER:
             return False
-        return self.item.holds(kinds) if self.item else bool(kinds & ANYTHING)
+        return self.item.holds(kinds) if self.item else bool(kinds & self.unknown_item.kinds)
+
+    @property
+    def unknown_item(self) -> Value:
+        """What an entry may be, in a container whose entries are not followed."""
+        kinds = ANYTHING if self.kinds & NDARRAY else ANYTHING & ~NDARRAY
+        if self.kinds & ARRAY == NDARRAY:
+            kinds &= ~TENSOR
+        if self.kinds & NATIVE and not self.kinds & ARRAY:
+            kinds = ANYTHING & ~ARRAY | NATIVE
+        usual = self.usual if self.kinds & ARRAY else dt.ANY
+        return UNKNOWN._replace(kinds=kinds, usual=usual, memory=self.memory)
+
+    def everywhere(self, change: Callable[[Value], Value]) -> Value:
+        """With a change made to the value and to each value in it."""
+        if self.item is None:
+            return change(self)
+        items = self.items and tuple(item.everywhere(change) for item in self.items)
+        return change(self._replace(item=self.item.everywhere(change), items=items))
 
 
 NEVER = Value(0)
-UNKNOWN = Value(ANYTHING, dt.ANY, dt.ANY, rk.ANY)
+UNKNOWN = Value(ANYTHING, dt.ANY, dt.ANY, rk.ANY, targets=frozenset({UNKNOWN_TARGET}))
+# From code that converted code does not reach, so never a tensor.
+OUTSIDE = UNKNOWN._replace(kinds=ANYTHING & ~TENSOR)
 
 
 def tensor(dtypes: int = dt.ANY, ranks: int = rk.ANY, usual: int | None = None) -> Value:
@@ -97,11 +121,13 @@ def literal(constant: object) -> Value:
 def sequence(kind: int, items: Iterable[Value]) -> Value:
     """A list or tuple with exactly these entries."""
     entries = tuple(_shallow(item, _DEEPEST_ITEM) for item in items)
-    return Value(kind, item=join_all(entries), items=entries)
+    item = join_all(entries)
+    listed = entries if len(entries) <= _LONGEST_LISTED else None
+    return Value(kind, memory=item.memory, item=item, items=listed)
 
 
 def container(kind: int, item: Value) -> Value:
-    return Value(kind, item=_shallow(item, _DEEPEST_ITEM))
+    return Value(kind, memory=item.memory, item=_shallow(item, _DEEPEST_ITEM))
 
 
 def _shallow(value: Value, depth: int) -> Value:
@@ -194,3 +220,72 @@ def _stacked(value: Value) -> Value:
     if value.items is None:  # it may be empty
         dtypes, usual = dtypes | dt.FLOAT64, usual | dt.FLOAT64
     return tensor(dtypes, rk.shifted(ranks, 1), usual)
+
+
+def adopted(value: Value) -> Value:
+    """What `to_torch` makes of a value."""
+    return value.everywhere(
+        lambda v: v._replace(kinds=v.kinds & ~NDARRAY | TENSOR) if v.kinds & NDARRAY else v
+    )
+
+
+def released(value: Value) -> Value:
+    """The value as code that stays on NumPy has it."""
+
+    def change(v: Value) -> Value:
+        kinds = v.kinds & ~TENSOR | NDARRAY if v.kinds & TENSOR else v.kinds
+        unknown = v.kinds & (CALLABLE | DTYPE)
+        targets = v.targets | {UNKNOWN_TARGET} if unknown else v.targets - {SHAPE_TARGET}
+        return v._replace(kinds=kinds, usual=v.dtypes, targets=targets)
+
+    return value.everywhere(change)
+
+
+def either_form(value: Value) -> Value:
+    """The value where its arrays may be tensors or ndarrays."""
+    return value.everywhere(
+        lambda v: v._replace(kinds=v.kinds | ARRAY, usual=v.dtypes) if v.kinds & ARRAY else v
+    )
+
+
+def unguarded(value: Value) -> Value:
+    """The value as seen from outside the call whose arguments the entry decorator checked."""
+    return value.everywhere(lambda v: v._replace(usual=v.dtypes, symbol=None))
+
+
+def with_memory(value: Value, memory: frozenset[str]) -> Value:
+    shares = ARRAY | CONTAINER
+    return value.everywhere(lambda v: v._replace(memory=memory) if v.kinds & shares else v)
+
+
+def entry_of_argument(value: Value) -> Value:
+    """An entry of a container that is not followed. Where it stands for an array, it is a row."""
+    if not value.kinds & TENSOR or value.kinds & (DICT | OBJECT):
+        return value.unknown_item
+    kinds = value.kinds & ARRAY | SEQUENCE | INT | FLOAT
+    return Value(kinds, value.dtypes, value.usual, rk.ANY, None, value.memory)
+
+
+def iterated(value: Value) -> Value:
+    """What a loop over the value gives."""
+    found = NEVER
+    if value.kinds & CONTAINER:
+        found = value.item or entry_of_argument(value)
+    if value.kinds & (ARRAY | NATIVE) and (ranks := rk.shifted(value.ranks, -1)):
+        kinds = value.kinds & (ARRAY | NATIVE)
+        rows = Value(kinds, value.dtypes, value.usual, ranks, value.symbol, value.memory)
+        found = join(found, rows)
+    if value.kinds & (STR | EXOTIC):
+        found = join(found, Value(value.kinds & (STR | EXOTIC)))
+    if value.kinds & (OBJECT | FOREIGN) and not value.kinds & CONTAINER:
+        found = join(found, UNKNOWN if value.kinds & OBJECT else OUTSIDE)
+    return found
+
+
+def exotic(code: str) -> Value:
+    return Value(EXOTIC, targets=frozenset({f"exotic:{code}"}))
+
+
+def exotic_code(value: Value) -> str:
+    codes = sorted(t.removeprefix("exotic:") for t in value.targets if t.startswith("exotic:"))
+    return codes[0] if codes else exotic_code(value.item) if value.item else "object-dtype"

@@ -4,6 +4,7 @@ import ast
 import builtins
 import re
 from bisect import bisect_right
+from collections.abc import Collection
 from functools import cached_property
 from itertools import takewhile
 
@@ -27,15 +28,21 @@ _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*+(?!=[^=])")
 
 class Imports:
     def __init__(
-        self, parsed: Parsed, unit: Unit, taken: set[str], standalone: bool = False
+        self,
+        parsed: Parsed,
+        unit: Unit,
+        taken: set[str],
+        standalone: bool = False,
+        freed: Collection[ast.alias] = (),
     ) -> None:
         """No name in `taken` is given a new meaning.
 
         `standalone` says that a script beside this module imports it by its bare name, so that it
-        cannot count on its package.
+        cannot count on its package. The `freed` imports are sure to be dropped.
         """
         self.parsed = parsed
         self._unit, self._taken, self._standalone = unit, taken, standalone
+        self._freed = freed
         self._block = HelperBlock(parsed)
         self._helper_import = HelperImport(parsed.tree, unit)
         self.inlined: list[ast.stmt] = self._block.statements
@@ -120,7 +127,8 @@ class Imports:
         drop = drop - {
             alias
             for _, alias in self._top_level_aliases
-            if bound_name(alias) in kept or bound_name(alias) in needed
+            if alias not in self._freed
+            and (bound_name(alias) in kept or bound_name(alias) in needed)
         }
         for local, offset in needed.items():
             if not self._is_imported_before(local, offset):
@@ -182,7 +190,11 @@ class Imports:
 
     @cached_property
     def _names(self) -> ModuleNames:
-        return ModuleNames(self.parsed, self._block.span)
+        names = ModuleNames(self.parsed, self._block.span)
+        for alias in self._freed:
+            names.bindings.pop(bound_name(alias) or "", None)
+            names.uses.pop(bound_name(alias) or "", None)
+        return names
 
     @cached_property
     def _top_level_aliases(self) -> list[tuple[ast.stmt, ast.alias]]:

@@ -11,8 +11,8 @@ from np2torch.runtime.session import _numpy_description
 
 def instance_of(value: Any, classes: Any) -> bool:
     """`isinstance`, where a tensor is an ndarray and a 0-d one is a NumPy scalar."""
-    if isinstance(classes, (tuple, types.UnionType)):
-        options = classes if isinstance(classes, tuple) else classes.__args__
+    if isinstance(classes, (tuple, frozenset, types.UnionType)):
+        options = classes.__args__ if isinstance(classes, types.UnionType) else classes
         return any(instance_of(value, option) for option in options)
     if isinstance(classes, torch.dtype):
         classes = _numpy_description(classes).type

@@ -130,6 +130,7 @@ class _Call:
 
     def restore(self, outer: _State) -> None:
         """Give a NumPy caller's objects and containers their ndarrays back."""
+        self.state.ledger.end_loans()
         if self.restores and (self.owners or self.outermost):
             self.restores = False
             seen, change = set(map(id, outer.owners)), self.state.ledger.array

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from np2torch.runtime.calls import _Call
+from np2torch.runtime.calls import _Call, _own_elements
 from np2torch.runtime.casts import (
     _PYTHON_DTYPES,
     _common_device,
@@ -35,14 +35,24 @@ def _is_numeric_table(value: Any) -> bool:
     return len(shapes) == 1
 
 
+def _is_unusual(value: Any) -> bool:
+    """A complex number, or a nested list, which torch would take for a tuple of indices."""
+    if type(value) is list:
+        return bool(value) and isinstance(value[0], (list, complex))
+    return type(value) is complex
+
+
 class _Entry:
     """How one converted function takes its arguments."""
 
-    def __init__(self, function: Any, always: Iterable[str], keep: Iterable[str]) -> None:
-        self.function, self.always, self.keep = function, tuple(always), tuple(keep)
+    def __init__(self, function: Any, always: Iterable[str], keep: Any, promote: bool) -> None:
+        self.function, self.always, self.promote = function, tuple(always), promote
         self.package = str(function.__module__).partition(".")[0]
         inner = inspect.unwrap(function)
         code = inner.__code__
+        self.keep = code.co_varnames if keep is True else tuple(keep)
+        hints = inner.__annotations__.items()
+        self.floats = [name for name, hint in hints if hint is float or hint == "float"]
         self.generates = bool(code.co_flags & inspect.CO_GENERATOR)
         self.names = code.co_varnames[: code.co_argcount]
         self.keywords = code.co_varnames[code.co_posonlyargcount :][
@@ -65,7 +75,11 @@ class _Entry:
 
     def admit(self, value: Any, name: str, tensor: Callable[[Any], Any], device: Any) -> Any:
         """One argument as the converted body expects it; `tensor` converts an ndarray."""
-        if isinstance(value, torch.Tensor) or (type(value) in _ATOMS and name not in self.always):
+        if isinstance(value, torch.Tensor):
+            return value if value.ndim or tensor is _traced_tensor else _own_elements(value)
+        # NumPy's integers count, hash and print as the body expects, and torch takes them.
+        as_it_is = type(value) in _ATOMS or isinstance(value, (np.integer, np.bool_))
+        if name not in self.always and (as_it_is or (name in self.floats and np.isscalar(value))):
             return value
         if isinstance(value, (np.ndarray, np.generic)):
             if _has_tensor_form(value):
@@ -85,6 +99,8 @@ class _Entry:
                 with contextlib.suppress(TypeError):  # integers beyond 64 bits
                     return as_tensor(value).to(device)
             return _mapped(value, tensor, keys=False)
+        if isinstance(value, (list, tuple, dict)) and tensor is not _traced_tensor:
+            return _SESSION.state.ledger.lend_inside(value)
         return value
 
     def bind(self, args: Any, kwargs: Any, tensor: Any, device: Any) -> tuple[Any, Any]:
@@ -110,6 +126,7 @@ class _Entry:
         """The call that these arguments ask for, and the function that converts them for it."""
         owners = args[:1] if self.names[:1] == ("self",) else ()
         call = _Call((*args, *kwargs.values()), owners, numpy_face, self.package)
+        call.wants_guard = self.promote or any(map(_is_unusual, call.values))
         for name, cell in self.cells:
             with contextlib.suppress(ValueError):  # not bound yet
                 if name == "self" and not owners:
@@ -139,7 +156,7 @@ class _Entry:
         tensors = _tensors_among((args, kwargs, held))
         device = _common_device(tensors)
         same = any(x is y for i, x in enumerate(tensors) for y in tensors[:i])
-        unusual = same or any(x.dtype != torch.float64 for x in tensors)
+        unusual = self.promote or same or any(x.dtype != torch.float64 for x in tensors)
         moves = device is not None and device.type != "cpu"
         with (
             _TracedDevice(device) if moves else contextlib.nullcontext(),
@@ -172,9 +189,9 @@ def _traced_tensor(value: Any) -> Any:
     return _from_ndarray(value) if _has_tensor_form(value) else value
 
 
-def _with_border(always: tuple[Any, ...], keep: Iterable[str], numpy_face: bool) -> Any:
+def _with_border(always: tuple[Any, ...], keep: Any, promote: bool, numpy_face: bool) -> Any:
     def decorate(function: Any) -> Any:
-        entry = _Entry(function, names, keep)
+        entry = _Entry(function, names, keep, promote)
 
         def border(*args: Any, **kwargs: Any) -> Any:
             if torch.compiler.is_compiling():
@@ -194,6 +211,9 @@ def _with_border(always: tuple[Any, ...], keep: Iterable[str], numpy_face: bool)
         # torch.compile counts its compilations per code object, so each wrapper gets its own.
         wrapper.__code__ = wrapper.__code__.replace()
         wrapper._np2torch_border = "numpy_compatible" if numpy_face else "accepts_arrays"
+        for name in ("cache_info", "cache_clear"):
+            if hasattr(function, name):
+                setattr(wrapper, name, getattr(function, name))
         return functools.update_wrapper(wrapper, function, updated=())
 
     bare = len(always) == 1 and callable(always[0])
@@ -201,11 +221,32 @@ def _with_border(always: tuple[Any, ...], keep: Iterable[str], numpy_face: bool)
     return decorate(always[0]) if bare else decorate
 
 
-def accepts_arrays(*always: Any, keep: Iterable[str] = ()) -> Any:
+def accepts_arrays(*always: Any, keep: Iterable[str] | bool = (), promote: bool = False) -> Any:
     """Decorator: ndarrays and numeric lists, but not lists in `keep`, come in as tensors."""
-    return _with_border(always, keep, numpy_face=False)
+    return _with_border(always, keep, promote, numpy_face=False)
 
 
-def numpy_compatible(*always: Any, keep: Iterable[str] = ()) -> Any:
+def numpy_compatible(*always: Any, keep: Iterable[str] | bool = (), promote: bool = False) -> Any:
     """Decorator: as `accepts_arrays`, and a caller that gives no tensors gets ndarrays back."""
-    return _with_border(always, keep, numpy_face=True)
+    return _with_border(always, keep, promote, numpy_face=True)
+
+
+def numpy_promotion(function: Any) -> Any:
+    """Decorator: dtypes are promoted as in NumPy, whatever the arguments are."""
+
+    @functools.wraps(function)
+    def guarded(*args: Any, **kwargs: Any) -> Any:
+        if torch.compiler.is_compiling():
+            with NumPyDtypes():
+                return function(*args, **kwargs)
+        state = _SESSION.state
+        if state.guard is not None:
+            return function(*args, **kwargs)
+        state.guard = NumPyDtypes()
+        try:
+            with state.guard:
+                return function(*args, **kwargs)
+        finally:
+            state.guard = None
+
+    return guarded

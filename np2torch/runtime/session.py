@@ -1,5 +1,6 @@
 """What the converted calls running on a thread share: their caller, and the arrays they borrow."""
 
+import itertools
 import threading
 from typing import Any
 
@@ -32,12 +33,51 @@ class _Pair:
                 self.version = 0 if self.tensor.is_inference() else self.tensor._version
 
 
+def _holds_ndarrays(entries: Any, depth: int) -> bool:
+    for entry in entries:
+        if isinstance(entry, (np.ndarray, np.inexact)):
+            return True
+        if depth > 1 and isinstance(entry, (list, tuple, dict)):
+            inner = itertools.islice(entry.values() if isinstance(entry, dict) else entry, 16)
+            if _holds_ndarrays(inner, depth - 1):
+                return True
+    return False
+
+
 class _Ledger:
     """The pairs that one call has made. While they last, each side stands for the other."""
 
     def __init__(self, device: torch.device | None = None) -> None:
         self.device = device  # None: the CPU
         self.pairs: list[_Pair] = []
+        self.loans: list[tuple[Any, dict[int, tuple[Any, Any]]]] = []
+
+    def lend_inside(self, value: Any, depth: int = 3) -> Any:
+        """Put tensors in a list or dict in place of its ndarrays, until `end_loans`."""
+        if not isinstance(value, (list, tuple, dict)):
+            return self.tensor(value) if isinstance(value, (np.ndarray, np.inexact)) else value
+        entries = value.values() if isinstance(value, dict) else value
+        # The ends of a long container stand for the rest, so that passing it on costs nothing.
+        sample = entries if len(value) <= 16 else (next(iter(entries)), next(reversed(entries)))
+        if not depth or not _holds_ndarrays(sample, depth):
+            return value
+        if isinstance(value, tuple):
+            lent = [self.lend_inside(entry, depth - 1) for entry in value]
+            return value._make(lent) if hasattr(value, "_make") else tuple(lent)
+        swapped: dict[int, tuple[Any, Any]] = {}
+        self.loans.append((value, swapped))
+        for place in value if isinstance(value, dict) else range(len(value)):
+            old, new = value[place], self.lend_inside(value[place], depth - 1)
+            if new is not old:
+                value[place], swapped[id(new)] = new, (new, old)
+        return value
+
+    def end_loans(self) -> None:
+        while self.loans:
+            container, swapped = self.loans.pop()
+            for place in container if isinstance(container, dict) else range(len(container)):
+                if id(container[place]) in swapped:
+                    container[place] = swapped[id(container[place])][1]
 
     def add(self, pair: _Pair) -> None:
         self.pairs.append(pair)

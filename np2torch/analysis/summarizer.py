@@ -1,0 +1,178 @@
+"""Making a module's summary, from its own text alone."""
+
+import ast
+import sys
+from dataclasses import replace
+
+from np2torch.analysis import libraries, placement
+from np2torch.analysis import memory as mem
+from np2torch.analysis import values as vl
+from np2torch.analysis.arguments import arguments_of
+from np2torch.analysis.definitions import FACED_ENTRY, is_receiver, skips_file
+from np2torch.analysis.facts import FunctionFacts
+from np2torch.analysis.inference import Inference
+from np2torch.analysis.names import HELPERS, library
+from np2torch.analysis.summary import Definition, Summary, value_to_data
+from np2torch.analysis.surroundings import Surroundings
+from np2torch.model import Options, Unit
+from np2torch.ruleset.loader import load_rules
+from np2torch.syntax.parser import parse
+
+_NOT_THE_PROJECT = sys.stdlib_module_names | {"numpy", "torch", HELPERS}
+
+
+class Summarizer:
+    def __init__(self, unit: Unit, options: Options) -> None:
+        self._unit, self._parsed = unit, parse(unit.text)
+        # Other modules may call any function, so none takes its facts from this one's calls.
+        names = frozenset(n.name for n in self._parsed.tree.body if isinstance(n, ast.FunctionDef))
+        surroundings = Surroundings(mentioned=names)
+        options = replace(options, boundary="tensor")
+        rules = load_rules(options.rule_files)
+        self._run = Inference(self._parsed, unit, surroundings, rules, options)
+        self._facts = self._run.facts
+        imported = {library(name) for name in self._facts.scopes.imports.values()}
+        self._inferred = bool(imported & libraries.ARRAY_SOURCES)
+        self._skipped = skips_file(self._parsed)
+        if self._inferred:
+            self._run.run()
+        else:
+            placement.prepare(self._run)
+
+    def summary(self) -> Summary:
+        unit, facts, scopes = self._unit, self._facts, self._facts.scopes
+        functions = [f for f in facts.functions.values() if f.node not in self._run.inlined]
+        private = any(part.startswith("_") for part in unit.module.split(".") if part != "__init__")
+        given_arrays, given_exotic = self._given()
+        return Summary(
+            module=unit.module,
+            package=unit.package,
+            exposed=(unit.installable and not private) or ">>> " in unit.text,
+            imports=sorted({n for n in scopes.imports.values() if _may_be_project(n)}),
+            stars=list(scopes.stars),
+            aliases={n: v.origin for n, v in scopes.module.variables.items() if v.origin},
+            references=self._references(),
+            definitions=self._definitions(functions),
+            attributes=sorted(scopes.attributes),
+            stored=self._stored(),
+            tensor_attributes=self._tensor_attributes(),
+            given_arrays=sorted(given_arrays),
+            given_exotic=given_exotic,
+            has_work=not self._skipped
+            and (self._inferred or facts.imports_numpy or facts.has_torch),
+            leaves_numpy_code=self._skipped
+            or any(f.left or f.stays for f in (facts.top, *functions)),
+            faced=any(FACED_ENTRY in function.decorators for function in functions),
+        )
+
+    def _references(self) -> list[str]:
+        scopes, found = self._facts.scopes, set()
+        heads = [load for v in scopes.all_variables() if v.origin for load in v.loads]
+        for name, nodes in scopes.unbound.items():
+            if scopes.stars:
+                found.add(f"*.{name}")
+                heads += nodes
+        for node in heads:
+            current: ast.AST | None = node
+            while isinstance(current, ast.Name | ast.Attribute):
+                origin = self._facts.origin(current)
+                if not origin or not _may_be_project(origin):
+                    break
+                found.add(origin)
+                current = self._parsed.parent(current)
+        return sorted(found)
+
+    def _state(self, function: FunctionFacts) -> str:
+        if function.left or self._skipped:
+            return "left"
+        if function.native or function.verbatim:
+            return "ported"
+        return "plain" if not function.involved else "stays" if function.stays else "converts"
+
+    def _definitions(self, functions: list[FunctionFacts]) -> dict[str, Definition]:
+        found = {}
+        for name, variable in self._facts.scopes.module.variables.items():
+            if not variable.origin and not self._run.inlined.intersection(variable.bindings):
+                value = self._run.final_global(variable) if self._inferred else vl.OUTSIDE
+                found[name] = Definition("value", "plain", value_to_data(value))
+        instance = value_to_data(vl.OUTSIDE.narrowed(vl.OBJECT))
+        for cls in self._facts.classes.values():
+            found[cls.scope.qualname] = Definition("class", "plain", instance)
+        for function in functions:
+            if function.outer is None:
+                known = self._inferred and function.returns.kinds and not function.native
+                returns = function.returns if known else vl.adopted(vl.UNKNOWN)
+                writes = any(label.startswith(mem.ARGUMENT) for label in function.written)
+                found[function.qualname] = Definition(
+                    "function",
+                    self._state(function),
+                    value_to_data(returns),
+                    writes if self._inferred else self._stores_items(function),
+                    self._forwards(function),
+                )
+        return found
+
+    def _stores_items(self, function: FunctionFacts) -> bool:
+        uses = [self._parsed.parent(n) for v in function.scope.variables.values() for n in v.loads]
+        return any(isinstance(u, ast.Subscript) and isinstance(u.ctx, ast.Store) for u in uses)
+
+    def _callee(self, call: ast.Call) -> str | None:
+        callee = call.func
+        if isinstance(callee, ast.Name) and callee not in self._facts.scopes.variable:
+            return f"*.{callee.id}" if self._facts.scopes.stars else None
+        if origin := self._facts.origin(callee):
+            return origin if _may_be_project(origin) else None
+        if isinstance(callee, ast.Attribute):
+            return (
+                None
+                if callee.attr in libraries.SHARED_ATTRIBUTES - {"update"}
+                else f".{callee.attr}"
+            )
+        return f"{self._unit.module}.{callee.id}" if isinstance(callee, ast.Name) else None
+
+    def _forwards(self, function: FunctionFacts) -> list[str]:
+        found = set()
+        for variable in function.scope.variables.values():
+            if variable.bindings and isinstance(variable.bindings[0], ast.arg):
+                for load in variable.loads:
+                    call = self._parsed.parent(load)
+                    call = self._parsed.parent(call) if isinstance(call, ast.keyword) else call
+                    if isinstance(call, ast.Call) and call.func is not load:
+                        found.add(self._callee(call))
+        return sorted(name for name in found if name)
+
+    def _given(self) -> tuple[set[str], dict[str, str]]:
+        arrays, exotic, facts = set(), {}, self._facts
+        for node in facts.values:
+            if isinstance(node, ast.Call) and (callee := self._callee(node)):
+                for argument in arguments_of(node):
+                    value = facts.value(argument)
+                    if value.holds(vl.EXOTIC):
+                        exotic[callee] = vl.exotic_code(value)
+                    elif value.may_be(vl.TENSOR) and value.only(vl.ARRAY | vl.NONE):
+                        arrays.add(callee)
+        return arrays, exotic
+
+    def _stored(self) -> dict[str, int]:
+        found: dict[str, int] = {}
+        for name, nodes in self._facts.scopes.attributes.items():
+            for node in nodes:
+                if isinstance(node.ctx, ast.Store) and not is_receiver(node.value, self._facts):
+                    assigned = getattr(self._parsed.parent(node), "value", None)
+                    listed = isinstance(assigned, ast.List | ast.ListComp | ast.Tuple)
+                    kinds = vl.LIST if listed else vl.INT | vl.FLOAT
+                    surely_array = self._facts.values.get(node, vl.UNKNOWN).only(vl.ARRAY)
+                    found[name] = found.get(name, 0) | (0 if surely_array else kinds)
+        return found
+
+    def _tensor_attributes(self) -> list[str]:
+        return sorted(
+            name
+            for name in self._facts.scopes.attributes.keys()
+            for cls in self._run.classes_with_attribute(name)[:1]
+            if self._run.peek((cls.family, name)).holds(vl.TENSOR) or not self._inferred
+        )
+
+
+def _may_be_project(origin: str) -> bool:
+    return library(origin) not in _NOT_THE_PROJECT

@@ -1,0 +1,339 @@
+"""Joining the summaries of a project into what each module must know of the others."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from np2torch.analysis.summary import Definition, Summary, value_from_data, value_to_data
+from np2torch.analysis.values import Value
+
+_LONGEST_CHAIN = 20  # of re-exports
+
+
+class Export(NamedTuple):
+    kind: str
+    takes_tensors: bool
+    returns: Value
+    writes: bool
+    faced: bool
+    shares_helpers: bool
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    # Whether unconverted code may call the module.
+    faced: bool = False
+    standalone: bool = False  # a script beside it imports it by its bare name
+    project: frozenset[str] = frozenset()  # top-level names of the project's own modules
+    aliases: dict[str, str] = field(default_factory=dict)
+    exports: dict[str, Export] = field(default_factory=dict)
+    # Of this module's own names:
+    mentioned: frozenset[str] = frozenset()
+    reached: frozenset[str] = frozenset()  # given arrays by converted code elsewhere
+    given_exotic: dict[str, str] = field(default_factory=dict)
+    stored: dict[str, int] = field(default_factory=dict)
+    # Of the attributes that this module uses, as other modules define them:
+    tensor_attributes: frozenset[str] = frozenset()
+    converted_methods: frozenset[str] = frozenset()
+    unconverted_methods: frozenset[str] = frozenset()
+
+    def digest(self) -> str:
+        exports = {k: e._replace(returns=value_to_data(e.returns)) for k, e in self.exports.items()}  # type: ignore[arg-type]
+        data: dict[str, Any] = vars(self) | {"exports": exports}
+        return hashlib.sha256(json.dumps(data, sort_keys=True, default=sorted).encode()).hexdigest()
+
+
+Place = tuple[str, str]  # a path, and a qualified name in that module
+
+
+class ProjectIndex:
+    def __init__(self, summaries: dict[str, Summary], selected: set[str]) -> None:
+        self._summaries, self._selected = summaries, selected
+        self._paths: dict[str, list[str]] = {}
+        for path in sorted(summaries):
+            self._paths.setdefault(summaries[path].module, []).append(path)
+        self._project = frozenset(module.partition(".")[0] for module in self._paths) - {"numpy"}
+        self._resolved: dict[tuple[str, str], tuple[str, Place | None]] = {}
+
+    def needs_translation(self, path: str) -> bool:
+        summary = self._summaries[path]
+        if summary.has_work or path in self._reached_paths:
+            return True
+        leads = (self._resolve(name, path) for name in summary.references)
+        return any(
+            name.startswith("numpy.") or (place and self._gets_tensors_from(place[0]))
+            for name, place in leads
+        )
+
+    def _gets_tensors_from(self, path: str) -> bool:
+        return path in self._selected and self._summaries[path].has_work
+
+    def _module_path(self, module: str, importer: str) -> str | None:
+        """Of several scripts with one name, a module imports the one beside it."""
+        paths = self._paths.get(module, [])
+        folder = importer.rpartition("/")[0]
+        return next(
+            (p for p in paths if p.rpartition("/")[0] == folder), paths[0] if paths else None
+        )
+
+    def _resolve(self, name: str, user: str, depth: int = 0) -> tuple[str, Place | None]:
+        """Where a dotted name leads, through re-exports: its true name, and its definition."""
+        key = name, user if name.startswith("*") else user.rpartition("/")[0]
+        if key not in self._resolved:
+            self._resolved[key] = name, None  # for a cycle of imports
+            self._resolved[key] = self._follow(name, user, depth)
+        return self._resolved[key]
+
+    def _follow(self, name: str, user: str, depth: int) -> tuple[str, Place | None]:
+        parts = name.split(".")
+        if parts[0] == "*":
+            return self._through_stars(user, parts[1:], depth) or (name, None)
+        if parts[0] not in self._project or depth > _LONGEST_CHAIN:
+            return name, None
+        for cut in range(len(parts) - 1, 0, -1):
+            if path := self._module_path(".".join(parts[:cut]), user):
+                summary, (head, *rest) = self._summaries[path], parts[cut:]
+                if head in summary.definitions:
+                    qualname = ".".join(parts[cut:])
+                    return name, (path, qualname if qualname in summary.definitions else head)
+                if head in summary.aliases and summary.aliases[head] != name:
+                    return self._resolve(".".join([summary.aliases[head], *rest]), path, depth + 1)
+                if not rest and name in self._paths:
+                    break
+                return self._through_stars(path, parts[cut:], depth) or (name, None)
+        return name, None
+
+    def _through_stars(
+        self, path: str, parts: list[str], depth: int
+    ) -> tuple[str, Place | None] | None:
+        stars = self._summaries[path].stars
+        for star in reversed(stars):
+            spelled = ".".join([star, *parts])
+            found = self._resolve(spelled, path, depth + 1)
+            if found[1] or found[0] != spelled:
+                return found
+        if "numpy" in stars and depth and not parts[0].startswith("_"):
+            return ".".join(["numpy", *parts]), None
+        return None
+
+    @cached_property
+    def _methods(self) -> dict[str, list[Place]]:
+        found: dict[str, list[Place]] = {}
+        for path, summary in self._summaries.items():
+            for qualname, definition in summary.definitions.items():
+                if "." in qualname and definition.kind == "function":
+                    found.setdefault(qualname.rpartition(".")[2], []).append((path, qualname))
+        return found
+
+    def _callees(self, name: str, user: str) -> list[Place]:
+        if name.startswith("."):
+            return [p for p in self._methods.get(name[1:], []) if self._are_linked(user, p[0])]
+        place = self._resolve(name, user)[1]
+        if place and self._definition(place).kind == "class":
+            place = place[0], f"{place[1]}.__init__"
+        return [place] if place and place[1] in self._summaries[place[0]].definitions else []
+
+    def _definition(self, place: Place) -> Definition:
+        return self._summaries[place[0]].definitions[place[1]]
+
+    def _spread(self, starts: Iterator[tuple[Place, str]]) -> dict[Place, str]:
+        """The functions that get such a value, directly or by its being passed on."""
+        found, pending = {}, list(starts)
+        while pending:
+            place, note = pending.pop()
+            if place not in found:
+                found[place] = note
+                for name in self._definition(place).forwards:
+                    if not name.startswith("."):
+                        pending += [(callee, note) for callee in self._callees(name, place[0])]
+        return found
+
+    @cached_property
+    def _exotic(self) -> dict[Place, str]:
+        return self._spread(
+            (place, code)
+            for path, summary in sorted(self._summaries.items())
+            for name, code in summary.given_exotic.items()
+            for place in self._callees(name, path)
+            if place[0] != path
+        )
+
+    @cached_property
+    def _reached(self) -> dict[Place, str]:
+        reached = self._spread(
+            (place, "")
+            for path in sorted(self._selected)
+            for name in self._summaries[path].given_arrays
+            for place in self._callees(name, path)
+            if place[0] != path and self._definition(place).state == "plain"
+        )
+        return {place: "" for place in reached if place[0] in self._selected}
+
+    @cached_property
+    def _reached_paths(self) -> set[str]:
+        return {path for path, _ in self._reached}
+
+    @cached_property
+    def _imported(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for path, summary in self._summaries.items():
+            found[path] = set()
+            for name in (*summary.imports, *summary.references):
+                parts = name.split(".") if name.partition(".")[0] in self._project else []
+                modules = (".".join(parts[:cut]) for cut in range(len(parts), 0, -1))
+                nearest = next((m for m in modules if m in self._paths), None)
+                if nearest and (target := self._module_path(nearest, path)) and target != path:
+                    found[path].add(target)
+        return found
+
+    def _closure(self, starts: set[str]) -> set[str]:
+        found, pending = set(starts), list(starts)
+        while pending:
+            new = self._imported[pending.pop()] - found
+            found |= new
+            pending += new
+        return found
+
+    @cached_property
+    def _closures(self) -> dict[str, set[str]]:
+        return {}
+
+    def _sees(self, path: str) -> set[str]:
+        if path not in self._closures:
+            self._closures[path] = self._closure({path})
+        return self._closures[path]
+
+    def _are_linked(self, first: str, second: str) -> bool:
+        return second in self._sees(first) or first in self._sees(second)
+
+    @cached_property
+    def _faced(self) -> set[str]:
+        exposed = {path for path, s in self._summaries.items() if s.exposed or s.faced}
+        on_numpy = [
+            path
+            for path, summary in self._summaries.items()
+            if path not in self._selected or summary.leaves_numpy_code
+        ]
+        return self._closure(exposed.union(*(self._imported[path] for path in on_numpy)))
+
+    def _takes_tensors(self, place: Place) -> bool:
+        definition = self._definition(place)
+        if definition.kind == "class":
+            initialiser = place[0], f"{place[1]}.__init__"
+            defined = initialiser[1] in self._summaries[place[0]].definitions
+            return defined and self._takes_tensors(initialiser)
+        if definition.state == "ported":
+            return True
+        converts = definition.state in ("converts", "stays") or place in self._reached
+        return place[0] in self._selected and converts and definition.state != "left"
+
+    @cached_property
+    def _users(self) -> dict[str, dict[str, set[str]]]:
+        """By attribute name: the modules that use it, set it on others, or keep tensors in it."""
+        found: dict[str, dict[str, set[str]]] = {"use": {}, "set": {}, "tensors": {}}
+        for path, summary in self._summaries.items():
+            imported = [name.rpartition(".")[2] for name in (*summary.imports, *summary.references)]
+            overriding = [name.rpartition(".")[2] for name in summary.definitions if "." in name]
+            for role, names in (
+                ("use", [*summary.attributes, *imported, *overriding]),
+                ("set", list(summary.stored)),
+                ("tensors", summary.tensor_attributes),
+            ):
+                for name in names:
+                    found[role].setdefault(name, set()).add(path)
+        return found
+
+    def surroundings(self, path: str) -> Surroundings:
+        summary = self._summaries[path]
+        aliases, exports = self._leads(path)
+        own = {*summary.aliases, *(name.rpartition(".")[2] for name in summary.definitions)}
+        users = self._users
+
+        def others(role: str, name: str) -> list[str]:
+            return [p for p in users[role].get(name, ()) if p != path and self._are_linked(path, p)]
+
+        stored = {}
+        for name in sorted({*summary.attributes, *own}):
+            for other in others("set", name):
+                stored[name] = stored.get(name, 0) | self._summaries[other].stored[name]
+        methods = {
+            name: [self._takes_tensors(place) for place in places]
+            for name in summary.attributes
+            if (places := [p for p in self._callees(f".{name}", path) if p[0] != path])
+            and not name.startswith("__")
+            or (name == "__init__" and places)
+        }
+        return Surroundings(
+            faced=path in self._faced,
+            standalone=self._is_imported_bare(path),
+            project=self._project & {name.partition(".")[0] for name in summary.references},
+            aliases=aliases,
+            exports=exports,
+            mentioned=frozenset(name for name in own if self._is_mentioned(path, name)),
+            reached=frozenset(name for place, name in self._reached if place == path),
+            given_exotic={name: code for (p, name), code in self._exotic.items() if p == path},
+            stored=stored,
+            tensor_attributes=frozenset(n for n in summary.attributes if others("tensors", n)),
+            converted_methods=frozenset(name for name, takes in methods.items() if all(takes)),
+            unconverted_methods=frozenset(
+                name for name, takes in methods.items() if not all(takes)
+            ),
+        )
+
+    def _is_imported_bare(self, path: str) -> bool:
+        package, _, name = self._summaries[path].module.rpartition(".")
+        return bool(package) and any(
+            other.rpartition("/")[0] == path.rpartition("/")[0]
+            and any(imported.partition(".")[0] == name for imported in summary.imports)
+            for other, summary in self._summaries.items()
+            if name not in self._project
+        )
+
+    def _is_mentioned(self, path: str, name: str) -> bool:
+        if name in self._summaries[path].aliases:
+            return (path, name) in self._reexported
+        users = self._users["use"].get(name, ())
+        return name.startswith("_") and any(p != path and path in self._sees(p) for p in users)
+
+    @cached_property
+    def _reexported(self) -> set[Place]:
+        """The imports of one module that others use through it."""
+        found = set()
+        for user, summary in self._summaries.items():
+            for name in (*summary.imports, *summary.references):
+                module, _, last = name.rpartition(".")
+                for source in self._star_sources(user) if module == "*" else [module]:
+                    if path := self._module_path(source, user):
+                        found.add((path, last))
+        return found
+
+    def _star_sources(self, path: str, depth: int = 0) -> list[str]:
+        stars = self._summaries[path].stars if depth < 4 else []
+        paths = [found for star in stars if (found := self._module_path(star, path))]
+        return [*stars, *(star for found in paths for star in self._star_sources(found, depth + 1))]
+
+    def _leads(self, path: str) -> tuple[dict[str, str], dict[str, Export]]:
+        summary, aliases, exports = self._summaries[path], {}, {}
+        for spelled in summary.references:
+            name, place = self._resolve(spelled, path)
+            if spelled.startswith("*") and name != spelled:
+                if not (name.startswith("numpy.") and "numpy" in summary.stars):
+                    aliases |= {f"{star}{spelled[1:]}": name for star in summary.stars[-1:]}
+            elif name != spelled:
+                aliases[spelled] = name
+            if place and name.endswith(f".{place[1]}"):
+                definition, other = self._definition(place), self._summaries[place[0]]
+                exports[name] = Export(
+                    definition.kind,
+                    self._takes_tensors(place),
+                    value_from_data(definition.returns),
+                    definition.writes,
+                    place[0] in self._faced or other.leaves_numpy_code,
+                    summary.package is not None and summary.package == other.package,
+                )
+        return aliases, exports

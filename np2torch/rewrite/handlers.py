@@ -1,0 +1,35 @@
+"""Rewriting `except` clauses, which would miss the classes that torch raises."""
+
+import ast
+
+from np2torch.analysis import values as vl
+from np2torch.analysis.facts import Route
+from np2torch.rewrite.port import Port
+
+_LINALG_ERRORS = ("numpy.linalg.LinAlgError", "scipy.linalg.LinAlgError")
+_RAISED_OTHERWISE = ("builtins.ValueError", "builtins.TypeError", "numpy.exceptions.AxisError")
+_OPERATIONS = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript)
+
+
+def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
+    if handler.type is None or port.function.native and not port.function.translates_numpy:
+        return
+    classes = getattr(handler.type, "elts", [handler.type])
+    origins = [port.facts.origin(entry) for entry in classes]
+    if not any(origin in _LINALG_ERRORS + _RAISED_OTHERWISE for origin in origins):
+        return
+    body = getattr(port.parent(handler), "body", [])
+    if any(_runs_torch(port, node) for statement in body for node in ast.walk(statement)):
+        for entry, origin in zip(classes, origins):
+            if origin in _LINALG_ERRORS:
+                port.editor.replace(entry, port.torch("linalg.LinAlgError"))
+        port.editor.replace(handler.type, port.call("caught_as", *classes))
+
+
+def _runs_torch(port: Port, node: ast.AST) -> bool:
+    if site := port.facts.sites.get(node):
+        return site.route in (Route.RULE, Route.PROJECT) and isinstance(node, ast.Call)
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
+        return False
+    children = ast.iter_child_nodes(node) if isinstance(node, _OPERATIONS) else ()
+    return any(port.facts.values.get(child, vl.NEVER).may_be(vl.TENSOR) for child in children)

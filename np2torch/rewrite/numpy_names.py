@@ -1,0 +1,154 @@
+"""Rewriting NumPy's functions, constants and methods by their rules."""
+
+import ast
+
+from np2torch.analysis import dtypes as dt
+from np2torch.analysis import memory as mem
+from np2torch.analysis import values as vl
+from np2torch.analysis.arguments import arguments_of
+from np2torch.analysis.facts import Site
+from np2torch.rewrite.casts import CastWriter, dtype_code
+from np2torch.rewrite.port import Port, is_simple
+from np2torch.ruleset.binding import Binding
+from np2torch.ruleset.templates import reference, render
+from np2torch.syntax import precedence as pr
+
+_CONSUMERS = (ast.BinOp, ast.UnaryOp, ast.Compare)
+
+
+def rewrite_reference(port: Port, node: ast.Name | ast.Attribute, site: Site) -> None:
+    """A NumPy name that is not called on the spot, or an attribute of an array."""
+    assert site.rule
+    if site.binding and site.binding.method:
+        assert isinstance(node, ast.Attribute)
+        return _member(port, node, node.value, site)
+    writer = CastWriter(port)
+    if site.rule.indexable:
+        code = port.helper(site.rule.helper or "")
+    else:
+        code = render(site.binding, writer, False) if site.binding else reference(site.rule, writer)
+    if code is None:
+        code = port.call("via_numpy", node)
+        port.report(node, "no-rule", "warning", f"`{site.name}` has no torch form to pass around")
+    port.editor.replace(node, code)
+
+
+def rewrite_call(port: Port, node: ast.Call, site: Site) -> None:
+    rule, binding = site.rule, site.binding
+    assert rule
+    if site.code:
+        port.report(node, site.code, "note", f"`{site.name}` is rewritten to an exact equivalent")
+    if rule.host:
+        port.note_host_copy(node, f"`{site.name}` needs its values")
+    if port.facts.origin(node.func) == "builtins.getattr":
+        port.editor.replace(node, port.helper(rule.helper or ""))
+    elif binding is None:  # starred arguments
+        port.editor.replace(node.func, port.helper(rule.helper or ""))
+    elif binding.method:
+        assert isinstance(node.func, ast.Attribute)
+        _member(port, node, node.func.value, site)
+    else:
+        _replace_call(
+            port, node, render(binding, CastWriter(port), _is_unshared(port, node, binding))
+        )
+
+
+def _replace_call(port: Port, node: ast.Call, code: str) -> None:
+    """Where just the name changes, the arguments keep their layout and their comments."""
+    head, _, rest = code.partition("(")
+    written = [*map(port.argument, node.args)]
+    written += [f"{keyword.arg}={port.argument(keyword.value)}" for keyword in node.keywords]
+    if rest == ", ".join(written) + ")" and head.replace(".", "_").isidentifier():
+        if head != port.editor.code(node.func):
+            port.editor.replace(node.func, head, pr.ATOM)
+    else:
+        port.editor.replace(node, code)
+
+
+def _member(port: Port, node: ast.expr, receiver: ast.expr, site: Site) -> None:
+    editor, binding = port.editor, site.binding
+    assert binding
+    writer, unshared = CastWriter(port, receiver), _is_unshared(port, node, binding)
+    original, code = editor.code(node), render(binding, writer, unshared)
+    if _without_layout(code) == _without_layout(original):
+        if isinstance(node, ast.Attribute) or not port.value(receiver).may_be(vl.NDARRAY):
+            return
+    if site.uncertain:
+        return _if_tensor(port, node, receiver, original, code, site)
+    if port.value(receiver).may_be(vl.NDARRAY):
+        port.wrap(receiver, "to_torch")
+        code = render(binding, writer, unshared)
+    editor.replace(node, code)
+
+
+def _without_layout(code: str) -> str:
+    return "".join(code.split())
+
+
+def _if_tensor(
+    port: Port, node: ast.expr, receiver: ast.expr, original: str, code: str, site: Site
+) -> None:
+    """A form that is right for a tensor and for whatever else the receiver may be."""
+    editor = port.editor
+    if isinstance(node, ast.Attribute) and node.attr in ("size", "imag"):
+        helper = port.helper("array_attribute")
+        return editor.replace(node, f'{helper}({port.argument(receiver)}, "{node.attr}")')
+    if is_simple(receiver):
+        test = f"{port.torch('is_tensor')}({port.argument(receiver)})"
+        code = pr.parenthesized(code, pr.of_code(code), pr.OR)
+        return editor.replace(node, f"{code} if {test} else {original}", pr.TERNARY)
+    assert site.binding
+    source = port.argument(receiver)
+    editor.replace(receiver, "value_")
+    original, code = editor.code(node), render(site.binding, CastWriter(port, receiver), False)
+    test = f"{port.torch('is_tensor')}(value_)"
+    editor.replace(node, f"(lambda value_: {code} if {test} else {original})({source})", pr.ATOM)
+
+
+def _is_unshared(port: Port, node: ast.expr, binding: Binding) -> bool:
+    """Whether it cannot matter if the result is a copy or a view."""
+    parent = port.parent(node)
+    if isinstance(parent, _CONSUMERS):
+        return True
+    site = port.facts.sites.get(parent) if parent else None
+    if site and site.binding and not site.binding.view() and not site.binding.rule.writes:
+        return True
+    # With no writes anywhere, only a caller could tell, and only of what is not made here.
+    function = port.function
+    fresh = all(not argument.value.memory for _, argument in binding.given)
+    local = all(mem.is_local(argument.value.memory) for _, argument in binding.given)
+    private = local and not function.written and not function.is_module and not function.escaped
+    return fresh or (private and not function.returns.memory)
+
+
+def rewrite_cast(port: Port, node: ast.Call) -> None:
+    """`np.float32(x)`, and calls of a variable that holds a dtype."""
+    (source,) = arguments_of(node)
+    value, dtype = port.value(source), dtype_code(port, node.func)
+    if value.only(vl.TENSOR):
+        code = f"{port.editor.operand(source)}.to({dtype})"
+    elif value.only(vl.NUMBER) and dt.within(port.value(node).dtypes, dt.INEXACT):
+        code = f"{port.torch('tensor')}({port.argument(source)}, dtype={dtype})"
+    else:
+        code = f"{port.helper('as_tensor')}({port.argument(source)}, {dtype})"
+    port.editor.replace(node, code, pr.ATOM)
+
+
+def rewrite_round_trip(port: Port, node: ast.Call, site: Site) -> None:
+    editor = port.editor
+    if isinstance(node.func, ast.Attribute) and site.name == "numpy":
+        source = node.func.value
+        moved = isinstance(source, ast.Call) and getattr(source.func, "attr", "") == "cpu"
+        kept = source.func.value if moved else source  # type: ignore[attr-defined]
+        code = editor.operand(kept)
+        forced = any(keyword.arg == "force" for keyword in node.keywords)
+        editor.replace(node, code + ".detach()" * forced, pr.ATOM)
+    elif site.name == "torch.from_numpy" and port.value(node.args[0]).only(vl.TENSOR):
+        editor.replace(node, editor.code(node.args[0]), editor.precedence(node.args[0]))
+    elif site.name == "torch.from_numpy":
+        editor.replace(node.func, port.torch("as_tensor"))
+    elif port.value(node.args[0]).only(vl.TENSOR) and len(node.args) == 1:
+        if all(keyword.arg in ("dtype", "device") for keyword in node.keywords):
+            options = [f"{k.arg}={port.argument(k.value)}" for k in node.keywords]
+            copy = f"to({', '.join(options)}, copy=True)" if options else "clone()"
+            editor.replace(node, f"{editor.operand(node.args[0])}.{copy}", pr.ATOM)
