@@ -48,6 +48,12 @@ np2torch.sum_by_interval:
     - {dtype: summed(values), rank: values}
   host: true
 
+np2torch.linear_recurrence:
+  signature: "(first: operand, factors: operand, terms: array, dim=0, reverse=False)"
+  helper: linear_recurrence
+  returns: {dtype: "promote(first, factors, terms)", rank: terms}
+  host: true
+
 np2torch.solve_by_substitution:
   signature: "(matrix: array, right: array, upper, unit_diagonal=False)"
   helper: solve_by_substitution

@@ -35,7 +35,8 @@ class Axis:
     def limits(self) -> list[Affine]:
         """What is non-negative exactly where the axis is within `lowers` and `uppers`."""
         own = Affine.of(self)
-        return [own - low for low in self.lowers] + [high - own - 1 for high in self.uppers]
+        above = [own - low for low in self.lowers if low != self.start]
+        return above + [high - own - 1 for high in self.uppers if high != self.stop]
 
     def twin(self) -> Axis:
         return replace(self, serial=next(_serials))
@@ -165,7 +166,7 @@ class Affine:
 ZERO = Affine({})
 
 
-def _tightened(value: Affine) -> Affine:
+def tightened(value: Affine) -> Affine:
     """The strongest form of `value >= 0` over the integers."""
     divisor = gcd(*(factor for monomial, factor in value.terms.items() if monomial))
     return Affine({m: f // divisor for m, f in value.terms.items()}) if divisor > 1 else value
@@ -176,7 +177,7 @@ def feasible(inequalities: Iterable[Affine]) -> bool:
 
     False is a proof. True is not: a product of atoms counts as an unknown of its own.
     """
-    system = dict.fromkeys(map(_tightened, inequalities))
+    system = dict.fromkeys(map(tightened, inequalities))
     while len(system) <= _MOST_INEQUALITIES:
         if any((row.constant or 0) < 0 for row in system):
             return False
@@ -194,7 +195,7 @@ def feasible(inequalities: Iterable[Affine]) -> bool:
         for first in above:
             for second in below:
                 combined = first * -second.terms[unknown] + second * first.terms[unknown]
-                system[_tightened(combined)] = None
+                system[tightened(combined)] = None
     return True
 
 

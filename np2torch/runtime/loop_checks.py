@@ -44,7 +44,7 @@ def _fits(entry: Any) -> bool:
     array, *lengths = entry
     if not isinstance(array, torch.Tensor) or len(shape := array.shape) != len(lengths):
         return False
-    return all([least is None or least <= size for least, size in zip(lengths, shape)])
+    return all([least <= size for least, size in zip(lengths, shape)])
 
 
 def _are_apart(writes: Sequence[Any], reads: Sequence[Any]) -> bool:
@@ -74,18 +74,21 @@ def _regroups(group: Any, lowest_kind: int = 0) -> bool:
 
 def _absorbs(group: Any) -> bool:
     """Whether the first value takes in sums of the others with no lossy cast."""
+    target, *terms = group if type(group) is tuple else (group,)
+    if getattr(target, "dtype", None) in (torch.int8, torch.int16, torch.int32) and target.ndim:
+        return all(type(term) is int for term in terms)
     if not all(map(_regroups, _tensors_in(group))):
         return False
-    if type(group) is not tuple or not isinstance(group[0], torch.Tensor):
+    if not isinstance(target, torch.Tensor):
         return True
-    kind, bits = _SUMMABLE[group[0].dtype]
+    kind, bits = _SUMMABLE[target.dtype]
     return all(
         (
             _SUMMABLE[x.dtype][0] <= kind and _SUMMABLE[x.dtype][1] >= bits
             if isinstance(x, torch.Tensor)
             else isinstance(x, (int, float, complex)[: kind + 1])
         )
-        for x in group[1:]
+        for x in terms
     )
 
 

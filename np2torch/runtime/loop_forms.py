@@ -1,10 +1,12 @@
 """Operations that stand for whole loops."""
 
+import itertools
 from typing import Any
 
 import torch
 
-from np2torch.runtime.casts import inexact, promoted
+from np2torch.runtime.casts import inexact, promoted, result_type
+from np2torch.runtime.tensor_memory import _has_values
 
 # Large enough to hide the cost of a call, and small enough to stay in the processor's cache.
 _BLOCK_ELEMENTS = 1 << 19
@@ -67,6 +69,31 @@ def sum_by_interval(
     if mean:
         sums = inexact(sums) / sizes.reshape(-1, *[1] * (sums.ndim - 1))
     return sums
+
+
+def linear_recurrence(
+    first: Any, factors: Any, terms: torch.Tensor, dim: int = 0, reverse: bool = False
+) -> torch.Tensor:
+    """`y[i] = factors[i] * y[i - 1] + terms[i]` along a dimension, where `y[-1]` is `first`."""
+    dtype = result_type(first, factors, terms)
+    given = (torch.as_tensor(x, dtype=dtype, device=terms.device) for x in (first, factors, terms))
+    start, scale, sums = (x.expand_as(terms).movedim(dim, 0) for x in given)
+    scale, sums = (scale.flip(0), sums.flip(0)) if reverse else (scale, sums)
+    sums = torch.cat([torch.addcmul(sums[:1], scale[:1], start[:1]), sums[1:]])
+    # Each pass doubles the number of earlier terms that an entry has taken in.
+    result, gains, reach = sums, scale[1:], 1
+    while reach < len(sums):
+        result = torch.cat([result[:reach], torch.addcmul(result[reach:], gains, result[:-reach])])
+        widest, gains, reach = gains, gains[reach:] * gains[:-reach], 2 * reach
+    # A product of many factors can overflow where no value of `y` does.
+    if reach > 1 and _has_values(widest) and not widest.isfinite().all():
+        steps = itertools.accumulate(zip(scale[1:], sums[1:]), _advanced, initial=sums[0])
+        result = torch.stack(list(steps))
+    return (result.flip(0) if reverse else result).movedim(0, dim)
+
+
+def _advanced(previous: torch.Tensor, step: tuple[torch.Tensor, torch.Tensor]) -> torch.Tensor:
+    return step[0] * previous + step[1]
 
 
 def solve_by_substitution(

@@ -11,27 +11,27 @@ from dataclasses import dataclass
 
 from np2torch.analysis.facts import Facts, FunctionFacts
 from np2torch.analysis.memory import is_local
-from np2torch.analysis.values import ARRAY
-from np2torch.reshape.vectorise.context import Context, context_of
-from np2torch.reshape.vectorise.expressions import read_expression
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow
-from np2torch.reshape.vectorise.ordering import keeps_order
+from np2torch.reshape.vectorise.context import context_of
+from np2torch.reshape.vectorise.nest import Nest
+from np2torch.reshape.vectorise.ordering import scheduled
+from np2torch.reshape.vectorise.reading import read_nest
+from np2torch.reshape.vectorise.recurrences import as_scan
 from np2torch.reshape.vectorise.rendering import final_term, render
 from np2torch.reshape.vectorise.requirements import inequality
 from np2torch.reshape.vectorise.scratch import with_scratch_expanded
-from np2torch.reshape.vectorise.statements import read_loop
 from np2torch.reshape.vectorise.substitution import as_triangular_solve
-from np2torch.reshape.vectorise.terms import Refused, variables_in
+from np2torch.reshape.vectorise.terms import Refused, Step, Variable, variables_in
 from np2torch.reshape.vectorise.tidying import tidied
 from np2torch.syntax.parsed import Parsed
 
 _MOST_NODES = 1500
-_MOST_GUESSES = 10
 _FEW_ITERATIONS = 4
 # The builtins that new code calls by their own names.
 _BUILTINS = ("len", "max", "int", "float", "reversed")
 _FORMS = {
     "solve_by_substitution(": "a triangular solve",
+    "cumsum(": "a running sum",
+    "linear_recurrence(": "a parallel scan",
     "sum_by_segment(": "sums over segments",
     "sum_by_interval(": "one pass that bins the data",
     "unfold_windows(": "sliding windows",
@@ -61,32 +61,29 @@ def vectorise(
     if live is None:
         return None
     try:
-        return _vectorised(_read(loop, context), live)
+        return _vectorised(read_nest(loop, context), live)
     except (Refused, RecursionError):
         return None
 
 
-def _read(loop: ast.For, context: Context) -> Nest:
-    """Unannotated operands are taken to have the lowest ranks with which the loop makes sense."""
-    ranks: dict[str, int] = {}
-    for _ in range(_MOST_GUESSES):
-        nest = Nest(loop, context, ranks, read_expression)
-        try:
-            read_loop(nest, loop)
-            return nest
-        except RankTooLow as error:
-            if not error.names:
-                break
-            ranks |= {name: nest.needs.operands[name].rank + error.by for name in error.names}
-    raise Refused
-
-
 def _is_worthwhile(nest: Nest) -> bool:
-    """Not for a handful of iterations, or where all the operands may as well be lists."""
-    arrays = [operand.value for operand in nest.needs.operands.values() if operand.rank]
+    """Not for a handful of iterations, nor for arithmetic on Python numbers alone."""
     axes = {axis for step in nest.steps for axis in step.loops}
     counts = [(axis.stop - axis.start).constant or math.inf for axis in axes]
-    return any(value.only(ARRAY) for value in arrays) and math.prod(counts) > _FEW_ITERATIONS
+    has_arrays = any(operand.rank for operand in nest.needs.operands.values())
+    return has_arrays and math.prod(counts) > _FEW_ITERATIONS
+
+
+def _ordered(nest: Nest, steps: list[Step], kept: set[Variable]) -> list[Step]:
+    needs = nest.needs
+    if order := scheduled(steps, needs):
+        return order
+    scans = [as_scan(step, needs) for step in steps] if nest.may_scan else steps
+    if scans != steps and (order := scheduled(scans, needs)):
+        return order
+    if kept or scans != steps:
+        raise Refused
+    return [as_triangular_solve(steps, needs)]
 
 
 def _vectorised(nest: Nest, live: set[str]) -> Vectorised:
@@ -94,17 +91,15 @@ def _vectorised(nest: Nest, live: set[str]) -> Vectorised:
     if nest.must_not_change & needs.written or not _is_worthwhile(nest):
         raise Refused
     outer = nest.steps[0].loops[0]
-    private = sorted(live & nest.assigned - set(needs.operands))
-    finals = {name: final_term(nest.finals.get(name)) for name in private}
+    totals = {step.target.array for step in nest.steps}
+    finals = {
+        name: final_term(nest.finals.get(name)) for name in sorted(live & nest.assigned - totals)
+    }
     kept = {variable for term in finals.values() for variable in variables_in(term)}
     steps = with_scratch_expanded(tidied(nest.steps, kept, needs.written), needs)
-    if not any(not step.variable for step in steps):
+    if not steps:
         raise Refused
-    if not keeps_order(steps, needs):
-        if kept:
-            raise Refused
-        steps = [as_triangular_solve(steps, needs)]
-    rendered = render(nest, outer, steps, finals)
+    rendered = render(nest, outer, _ordered(nest, steps, kept), finals)
     fresh = {name for name, operand in needs.operands.items() if _is_fresh(operand.value.memory)}
     code, clauses = rendered.code, needs.clauses(fresh)
     if any(f"{name}(" in " ".join([code, *clauses]) for name in nest.context.shadowed(_BUILTINS)):

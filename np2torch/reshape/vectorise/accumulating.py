@@ -8,10 +8,10 @@ from np2torch.analysis.affine import Affine, Axis
 from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shaped, Total
 from np2torch.reshape.vectorise.shapes import broadcast, elementwise
 from np2torch.reshape.vectorise.terms import (
+    REBIND,
     SELECT,
     Access,
     Apply,
-    Position,
     Reduce,
     Refused,
     Scalar,
@@ -127,6 +127,8 @@ def accumulate(nest: Nest, target: ast.Name, update: Update) -> None:
         _accumulate_outside(nest, target, update)
         return
     value = nest.read(update.value)
+    if isinstance(total.value.term, Scalar):
+        nest.with_dimensions(value, len(total.value.shape))
     (held, value), shape = broadcast(nest, [total.value, value])
     if total.value.shape:
         nest.change_in_place(total.value, value)
@@ -143,7 +145,8 @@ def accumulate(nest: Nest, target: ast.Name, update: Update) -> None:
             nest.needs.summable(kind.sources, floats=True)
         result: Term = folded
     elif update.operator in ("max", "min"):
-        result = _better(nest, update, folded, held.term, total)
+        best, beats = _contest(nest, update, folded, held.term, total)
+        result = elementwise(nest, SELECT, [beats, best, held]).term
     else:
         is_call = "." in update.operator
         template = Apply(update.operator, ()) if is_call else operator(update.operator)
@@ -155,7 +158,10 @@ def _is_zero(term: Term) -> bool:
     return isinstance(term, Scalar) and term.code in ("0", "0.", "0.0")
 
 
-def _better(nest: Nest, update: Update, folded: Reduce, held: Term, total: Total) -> Term:
+def _contest(
+    nest: Nest, update: Update, folded: Reduce, held: Term, total: Total
+) -> tuple[Shaped, Shaped]:
+    """The best value that the loop finds, and whether it beats the one held before."""
     body = folded.body
     if update.witness:
         body = nest.define("candidates", Shaped(body), incidental=True).term
@@ -166,7 +172,7 @@ def _better(nest: Nest, update: Update, folded: Reduce, held: Term, total: Total
         beats = nest.define("improved", beats, incidental=True)
         is_best = conjunction([*folded.conditions, operator("==", body, best.term)])
         _note_position(nest, update.witness, is_best, beats, total)
-    return elementwise(nest, SELECT, [beats, best, Shaped(held)]).term
+    return best, beats
 
 
 def _note_position(
@@ -176,26 +182,38 @@ def _note_position(
     name = ast.unparse(witness.targets[0])
     total, axes = nest.totals.get(name), nest.loops[best.depth :]
     position = nest.read(witness.value).integer
-    if not total or not total.value or total.operator or total.value.shape or len(axes) != 1:
+    if not total or total.operator or total.depth != best.depth or len(axes) != 1:
         raise Refused
-    (axis,) = axes
-    if total.depth != best.depth or position != Affine.of(axis) or axis.descending:
+    if position != Affine.of(axes[0]) or axes[0].descending or axes[0].segments:
         raise Refused
-    first: Term = Reduce("argmax", axes, is_best)
-    if axis.start.constant != 0:
-        first = operator("+", first, Position(axis.start))
+    total.operator, first = "witnessed", Reduce("first", axes, is_best)
+    if total.value is None:
+        _rebind_if(nest, improved.term, name, Apply("counter", (first,), weak=True))
+        return
+    if total.value.shape:
+        raise Refused
     counter = Shaped(Apply("counter", (first,), weak=True))
-    found = elementwise(nest, SELECT, [improved, counter, total.value])
-    total.operator, total.value = "witnessed", nest.define(name, found)
+    total.value = nest.define(name, elementwise(nest, SELECT, [improved, counter, total.value]))
+
+
+def _rebind_if(nest: Nest, condition: Term, name: str, value: Term) -> None:
+    nest.steps.append(Step(Access(name, ()), REBIND, value, nest.loops, (condition,), nest.line))
 
 
 def _accumulate_outside(nest: Nest, target: ast.Name, update: Update) -> None:
     whole = nest.whole(target, target.id)
-    if update.witness or (whole.shape and not update.in_place):
+    if whole.shape and not update.in_place:
         raise Refused
     value = nest.read(update.value)
     if whole.shape and not value.shape and nest.open_arrays(value.term):
         raise RankTooLow(nest.open_arrays(value.term), len(whole.shape))
+    if update.witness:
+        if value.shape or traits(value.term).weak:
+            raise Refused
+        folded = _folded(nest, update.operator, value.term, nest.loops, nest.conditions)
+        best, improved = _contest(nest, update, folded, Scalar(target.id), nest.totals[target.id])
+        _rebind_if(nest, improved.term, target.id, best.term)
+        return
     access, value = _fitted(nest, whole, value)
     kind = traits(value.term)
     if kind.weak and kind.sources and not kind.fractional:

@@ -7,7 +7,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.reshape.vectorise.bins import binned
 from np2torch.reshape.vectorise.context import integer_literal
 from np2torch.reshape.vectorise.nest import Nest, Shaped
-from np2torch.reshape.vectorise.shapes import elementwise, matrix_product, reduced, with_dimensions
+from np2torch.reshape.vectorise.shapes import elementwise, matrix_product, reduced
 from np2torch.reshape.vectorise.terms import SELECT, Apply, Refused, Scalar, operator
 from np2torch.reshape.vectorise.traits import traits
 
@@ -53,7 +53,7 @@ def _numpy(nest: Nest, node: ast.Call, name: str, values: list[Shaped]) -> Shape
     if name in ("dot", "matmul") and len(values) == 2:
         return matrix_product(nest, *values, batches=name == "matmul")  # type: ignore[misc]
     if name == "outer" and len(values) == 2:
-        column, row = (with_dimensions(nest, value) for value in values)
+        column, row = (nest.with_dimensions(value) for value in values)
         if len(column.shape + row.shape) != 2:
             raise Refused
         return elementwise(nest, operator("*"), [replace(column, shape=(*column.shape, None)), row])

@@ -82,12 +82,10 @@ def arranged(code: Code, axes: Sequence[Axis]) -> Code:
     base, parts = code.view or (code.node, tuple((":", True) for _ in code.axes))
     widened: list[Part] = []
     for part in parts:
+        while part[1] and spanned.pop(0) not in code.axes:
+            widened.append(("None", True))
         widened.append(part)
-        if part[1]:
-            spanned.pop(0)
-            while spanned and spanned[0] not in code.axes:
-                widened.append(("None", True))
-                spanned.pop(0)
+    widened += [("None", True)] * len(spanned)
     return Code(subscripted(base, widened), code.axes)
 
 

@@ -1,16 +1,20 @@
 """What the function round a loop says about its names: ranks, lengths and later uses."""
 
 import ast
+import builtins
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
+from np2torch.analysis import ranks as rk
 from np2torch.analysis.facts import Facts
 from np2torch.analysis.liveness import Liveness
+from np2torch.analysis.values import ARRAY, INT, NUMBER
 from np2torch.syntax.parsed import Parsed
 
 _ALLOCATORS = frozenset(f"numpy.{name}" for name in ("zeros", "ones", "empty", "full"))
 _LOOK_ALIKES = frozenset({"numpy.copy", *(f"{name}_like" for name in _ALLOCATORS)})
+_RESIZING = frozenset({"resize", "append", "extend", "insert", "pop", "remove", "clear"})
 
 # A length, as the expression that gave it or as a dimension of another array.
 Length = ast.expr | tuple[str, int]
@@ -49,13 +53,15 @@ class Context:
             self._note_rank(node)
 
     @cached_property
-    def module_names(self) -> set[str]:
-        return self.facts.names
+    def visible_names(self) -> set[str]:
+        """The names that new code in the function would hide by binding them."""
+        used = {node.id for node in ast.walk(self.function) if isinstance(node, ast.Name)}
+        return {*used, *self.scope.variables, *self.facts.scopes.module.variables, *vars(builtins)}
 
-    def shadowed(self, builtins: Iterable[str]) -> list[str]:
+    def shadowed(self, names: Iterable[str]) -> list[str]:
         scopes = self.facts.scopes
         bound = set(scopes.module.variables) | ({"max"} if scopes.stars else set())
-        return [name for name in builtins if name in bound or self.liveness.is_local(name)]
+        return [name for name in names if name in bound or self.liveness.is_local(name)]
 
     def builtin(self, node: ast.AST) -> str | None:
         """The builtin that a call calls."""
@@ -80,7 +86,7 @@ class Context:
         elif isinstance(node, ast.Call) and node.args and self.builtin(node) == "len":
             array, rank = node.args[0], 1
         elif isinstance(node, ast.Attribute):
-            self._resizes |= node.attr == "resize" or (
+            self._resizes |= node.attr in _RESIZING or (
                 node.attr == "shape" and isinstance(node.ctx, ast.Store)
             )
         if array and (name := dotted(array)):
@@ -147,7 +153,10 @@ class Context:
             shape = call.args[0]
             sizes = shape.elts if isinstance(shape, ast.Tuple | ast.List) else [shape]
             return sizes if all(map(self._is_lasting, sizes)) else []
-        return [(model.id, dim) for dim in range(8)] if self._is_array(model) else []  # type: ignore
+        if not isinstance(model, ast.Name) or not self._is_array(model):
+            return []
+        has_shape = self.facts.value(model).only(ARRAY | NUMBER)
+        return [(model.id, dim) for dim in range(rk.TOP if has_shape else 1)]
 
     def _is_array(self, node: ast.expr | None) -> bool:
         return isinstance(node, ast.Name) and not self.facts.origin(node)
@@ -158,7 +167,13 @@ class Context:
             return self._is_lasting(size.left) and self._is_lasting(size.right)
         if measured := self.measured(size):
             return self._is_array(measured[0])
-        return isinstance(size, ast.Name | ast.Constant)
+        return isinstance(size, ast.Name | ast.Constant) and self.facts.value(size).only(INT)
+
+    def is_in_loop(self, node: ast.AST) -> bool:
+        parent = self.parsed.parent(node)
+        if parent is None or parent is self.function:
+            return False
+        return isinstance(parent, ast.For | ast.While) or self.is_in_loop(parent)
 
     def is_surely_bound(self, name: str, loop: ast.For) -> bool:
         """Whether the check can name it, though the loop might never come to do so."""

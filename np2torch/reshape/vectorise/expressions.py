@@ -6,10 +6,11 @@ from dataclasses import replace
 from np2torch.analysis.affine import Affine
 from np2torch.analysis.values import ARRAY, BOOL, NUMBER
 from np2torch.reshape.vectorise.calls import read_call
+from np2torch.reshape.vectorise.context import dotted
 from np2torch.reshape.vectorise.integers import as_affine, is_proved, require_integer
 from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shaped
 from np2torch.reshape.vectorise.requirements import may_be_fractional
-from np2torch.reshape.vectorise.shapes import elementwise, matrix_product, with_dimensions
+from np2torch.reshape.vectorise.shapes import elementwise, matrix_product
 from np2torch.reshape.vectorise.subscripts import read_subscript
 from np2torch.reshape.vectorise.terms import (
     OPERATORS,
@@ -32,6 +33,8 @@ from np2torch.reshape.vectorise.traits import traits
 def read_expression(nest: Nest, node: ast.expr) -> Shaped:
     if isinstance(node, ast.Name) and node.id in nest.names:
         value = nest.names[node.id]
+        if value.shape and isinstance(value.term, Scalar):
+            raise Refused  # zeros that nothing was added to
         # Each use has axes of its own, as the two in `np.outer(v, v)` differ.
         return value.along({axis: Affine.of(axis.twin()) for axis in value.axes})
     if isinstance(node, ast.Constant):
@@ -90,7 +93,7 @@ def _named(nest: Nest, node: ast.Name | ast.Attribute) -> Shaped:
     origin = nest.facts.origin(node) or ""
     if isinstance(node, ast.Attribute) and not origin:
         if node.attr == "T":
-            value = with_dimensions(nest, nest.read(node.value), 2)
+            value = nest.with_dimensions(nest.read(node.value), 2)
             return replace(value, shape=value.shape[::-1])
         if node.attr in ("real", "imag"):
             return elementwise(nest, Apply(f"numpy.{node.attr}", ()), [nest.read(node.value)])
@@ -102,7 +105,11 @@ def _named(nest: Nest, node: ast.Name | ast.Attribute) -> Shaped:
         if not (known.only(NUMBER) or origin.startswith("math.")):
             raise Refused
         return Shaped(Scalar(name, is_literal=True, python_number=True, fractional=True))
-    operand = nest.operand(node, name)
+    return read_outside(nest, node, name)
+
+
+def read_outside(nest: Nest, node: ast.expr, name: str) -> Shaped:
+    operand, known = nest.operand(node, name), nest.facts.value(node)
     if operand.rank:
         return nest.whole(node, name)
     python_number = known.only(NUMBER)
@@ -121,18 +128,21 @@ def _binary(nest: Nest, node: ast.BinOp) -> Shaped:
     left, right = nest.read(node.left), nest.read(node.right)
     if isinstance(node.op, ast.MatMult):
         return matrix_product(nest, left, right)
-    _guess_arrays(nest, left, right)
-    _guess_arrays(nest, right, left)
+    _guess_arrays(nest, node.left, left, right)
+    _guess_arrays(nest, node.right, right, left)
     return elementwise(nest, operator(OPERATORS[type(node.op)]), [left, right])
 
 
-def _guess_arrays(nest: Nest, value: Shaped, partner: Shaped) -> None:
+def _guess_arrays(nest: Nest, node: ast.expr, value: Shaped, partner: Shaped) -> None:
     """A name of unknown rank that is paired with a slice, as weights are, is likely an array."""
-    if not (partner.shape and isinstance(value.term, Scalar) and traits(value.term).sources):
+    operand = nest.needs.operands.get(dotted(node) or "")
+    if not (operand and nest.in_reduction and partner.is_view):
         return
-    known = nest.needs.operands[value.term.code].value
-    if known.rank is None and known.may_be(ARRAY) and nest.in_reduction and partner.is_view:
-        raise RankTooLow({value.term.code}, len(partner.shape))
+    windows = [axis for axis in partner.axes if not axis.opaque]
+    rank = len(partner.shape) - partner.shape.index(windows[0]) if windows else len(partner.shape)
+    missing = rank - len(value.shape) if windows or not value.shape else 0
+    if missing > 0 and operand.value.rank is None and operand.value.may_be(ARRAY):
+        raise RankTooLow({dotted(node) or ""}, missing)
 
 
 def _comparison(nest: Nest, node: ast.Compare) -> Shaped:

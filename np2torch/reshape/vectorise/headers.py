@@ -3,11 +3,10 @@
 import ast
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
-from np2torch.analysis.values import ARRAY
+from np2torch.analysis.values import ARRAY, NUMBER, SEQUENCE
 from np2torch.reshape.vectorise.context import dotted
 from np2torch.reshape.vectorise.integers import as_affine, bounds, counted, segment, strided
 from np2torch.reshape.vectorise.nest import Nest, Shaped
-from np2torch.reshape.vectorise.shapes import with_dimensions
 from np2torch.reshape.vectorise.terms import Access, Position, Refused, axes_of
 
 Bindings = list[tuple[ast.expr, Shaped]]
@@ -85,9 +84,9 @@ def _elements(nest: Nest, target: ast.expr, source: ast.expr) -> tuple[Axis, Bin
         if array is not None:
             name = nest.outside_name(array)
             # The check takes its length, which an iterator does not have.
-            if name is None or not nest.facts.value(array).only(ARRAY):
+            if name is None or not nest.facts.value(array).only(ARRAY | SEQUENCE | NUMBER):
                 raise Refused
-            wholes[array] = with_dimensions(nest, nest.whole(array, name))
+            wholes[array] = nest.with_dimensions(nest.whole(array, name))
     counter = next((dotted(part) for part, array in pairs if array is None), None)
     length = next(iter(wholes.values())).axes[0].stop
     axis, position = counted(nest, [ZERO], [length], counter or "")

@@ -9,7 +9,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis.affine import ZERO, Affine, Axis, Segments
 from np2torch.analysis.values import ARRAY, INT
 from np2torch.reshape.vectorise.context import dotted, index_parts, integer_literal
-from np2torch.reshape.vectorise.terms import Access, Refused, Variable, expanded
+from np2torch.reshape.vectorise.terms import Access, Refused, Span, Variable, expanded
 
 if TYPE_CHECKING:
     from np2torch.reshape.vectorise.nest import Nest
@@ -63,11 +63,30 @@ def _length(nest: Nest, node: ast.expr) -> Affine | None:
     array, dim = measured
     name = nest.outside_name(array)
     if name is None:
-        return None
+        return _length_of_part(nest, array, dim)
     if dim < 0:
         lengths = nest.operand(array, name).lengths
         return lengths[dim] if -dim <= len(lengths) else None
     return nest.length(name, dim)
+
+
+def _length_of_part(nest: Nest, node: ast.expr, dim: int) -> Affine | None:
+    """The length of a row, as in `len(a[i])`."""
+    if not isinstance(node, ast.Name | ast.Subscript):
+        return None
+    part = nest.with_dimensions(nest.read(node), max(dim + 1, -dim))
+    axis, term = part.shape[dim], part.term
+    if (
+        not axis
+        or part.selection
+        or not isinstance(term, Access)
+        or not isinstance(term.array, str)
+    ):
+        return None
+    if Span(axis) not in term.indices:
+        return None
+    nest.needs.operands[term.array].chained = True
+    return nest.length(term.array, term.indices.index(Span(axis)))
 
 
 def _atom(nest: Nest, code: str, parts: list[Affine | None]) -> Affine:
@@ -90,8 +109,16 @@ def _combined(nest: Nest, node: ast.BinOp) -> Affine | None:
     # The check would divide by it, though the original might never do so.
     if left.axes or right.axes or (nest.conditions and not right.constant):
         return None
-    code = ast.unparse(ast.BinOp(_parsed(left), node.op, _parsed(right)))
-    return _atom(nest, code, [left, right])
+    return _divided(nest, left, node.op, right)
+
+
+def _divided(nest: Nest, left: Affine, division: ast.operator, right: Affine) -> Affine:
+    code = ast.unparse(ast.BinOp(_parsed(left), division, _parsed(right)))
+    result = _atom(nest, code, [left, right])
+    if (right.constant or 0) > 0 and is_proved(nest, left):
+        remainder = left - result * right if isinstance(division, ast.FloorDiv) else result
+        nest.needs.given.update({remainder: None, right - remainder - 1: None})
+    return result
 
 
 def _parsed(value: Affine) -> ast.expr:
@@ -163,9 +190,8 @@ def strided(nest: Nest, start: Affine, stop: Affine, step: Affine) -> tuple[Axis
     if distance.constant and size.constant:
         count = Affine.of(-(-distance.constant // size.constant))
     else:
-        quotient = ast.BinOp(_parsed(distance + size - 1), ast.FloorDiv(), _parsed(size))
-        count = _atom(nest, ast.unparse(quotient), [])
-        nest.needs.given[count - 1] = None
+        count = _divided(nest, distance + size - 1, ast.FloorDiv(), size)
+        nest.needs.non_negative(count - 1)
     axis = Axis(ZERO, count)
     return axis, start + step * Affine.of(axis)
 

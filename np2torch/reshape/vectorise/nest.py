@@ -102,6 +102,11 @@ class Nest:
         self.proved_integers: set[str] = set()
         self.line = loop.lineno
         self.in_reduction = False
+        self.inlined = 0  # how many calls deep the reading is
+        # Within another loop the runs may be short, and then a scan costs more than it saves.
+        self.may_scan = not context.is_in_loop(loop)
+        # The statement that sets each name from its own value in the iteration before.
+        self.recurrences: dict[ast.stmt, tuple[str, Shaped]] = {}
         # Whether it keeps NaN or infinite data out of its arithmetic.
         self.screens_values = any(
             (dotted(node) or "").endswith(("isnan", "isinf", "isfinite")) for node in ast.walk(loop)
@@ -197,6 +202,21 @@ class Nest:
         if isinstance(term.array, Variable):
             return self.open_arrays(term.array.value)
         return {term.array} if self.needs.operands[term.array].value.rank is None else set()
+
+    def with_dimensions(self, value: Shaped, least: int = 1) -> Shaped:
+        if len(value.shape) < least:
+            names = self.open_arrays(value.term) or set(traits(value.term).sources)
+            raise RankTooLow(names, least - len(value.shape))
+        return value
+
+    def compared_names(self, term: Term) -> set[str]:
+        """The names that a mask compares with something, and that may well be arrays."""
+        if isinstance(term, Access) and isinstance(term.array, Variable):
+            return self.compared_names(term.array.value) if traits(term).boolean else set()
+        if isinstance(term, Scalar) and traits(term).sources:
+            return {term.code} if self.needs.operands[term.code].value.rank is None else set()
+        parts = children(term) if traits(term).boolean else []
+        return {name for part in parts for name in self.compared_names(part)}
 
     def change_in_place(self, held: Shaped, value: Shaped) -> None:
         """Check that updating a temporary array is the same as making a new one."""

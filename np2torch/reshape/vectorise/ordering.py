@@ -1,11 +1,12 @@
 """Whether steps may each run for all iterations, one after another, with the same result."""
 
 from collections.abc import Sequence
+from functools import cache
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
 from np2torch.analysis.dependence import Reference, may_precede
 from np2torch.reshape.vectorise.requirements import Requirements
-from np2torch.reshape.vectorise.terms import Access, Limit, Span, Step
+from np2torch.reshape.vectorise.terms import Access, Limit, Span, Step, axes_of
 from np2torch.reshape.vectorise.updates import FAMILIES
 
 
@@ -51,18 +52,46 @@ def _touches(step: Step, array: str, needs: Requirements) -> list[tuple[Referenc
     return found
 
 
-def keeps_order(steps: Sequence[Step], needs: Requirements) -> bool:
-    """A step reads all it needs before it writes, so only what flows backwards is a fault."""
-    for array in sorted(needs.written):
-        touches = [(step, _touches(step, array, needs)) for step in steps]
-        for place, (step, references) in enumerate(touches):
-            for above, others in touches[: place + 1]:
-                for earlier, writes in references:
-                    for later, overwrites in others:
-                        if not writes and (above is step or not overwrites):
-                            continue
-                        if writes and overwrites and _commute(step, above):
-                            continue
-                        if may_precede(earlier, later, needs.known):
-                            return False
-    return True
+def _keeps_last_write(step: Step) -> bool:
+    """In `a[idx] = v`, as in the loop, the last value for a repeated index stays."""
+    if step.operator or step.conditions or len(step.loops) != 1 or step.loops[0].descending:
+        return False
+    moving = [index for index in step.target.indices if step.loops[0] in axes_of(index)]
+    return len(moving) == 1 and not isinstance(moving[0], Affine)
+
+
+class _Order:
+    def __init__(self, steps: Sequence[Step], needs: Requirements) -> None:
+        self._steps, self._needs = steps, needs
+        arrays = sorted(needs.written)
+        self._touches = [[_touches(step, array, needs) for array in arrays] for step in steps]
+
+    def forces(self, first: int, second: int) -> bool:
+        """Whether some iteration of one step must run before some iteration of another."""
+        one, other = self._steps[first], self._steps[second]
+        if one.variable and any(access.array is one.variable for access in other.reads()):
+            return True
+        overwrites_freely = _commute(one, other) or (first == second and _keeps_last_write(one))
+        return any(
+            may_precede(earlier, later, self._needs.known, or_coincide=first < second)
+            for own, others in zip(self._touches[first], self._touches[second])
+            for earlier, writes in own
+            for later, overwrites in others
+            # A step reads all that it needs before it writes.
+            if (writes and not (overwrites and overwrites_freely))
+            or (overwrites and not writes and first != second)
+        )
+
+
+def scheduled(steps: Sequence[Step], needs: Requirements) -> list[Step] | None:
+    """The steps in an order that keeps every dependence, as near as can be to the given one."""
+    forces, pending, result = cache(_Order(steps, needs).forces), list(range(len(steps))), []
+    if any(forces(place, place) for place in pending):
+        return None
+    while pending:
+        ready = next((p for p in pending if not any(forces(other, p) for other in pending)), None)
+        if ready is None:
+            return None
+        pending.remove(ready)
+        result.append(steps[ready])
+    return result

@@ -3,7 +3,8 @@
 import textwrap
 from dataclasses import dataclass
 
-from np2torch.analysis.affine import Affine, Axis
+from np2torch.analysis.affine import Axis
+from np2torch.reshape.vectorise.code import transposed
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.requirements import PREFIX
 from np2torch.reshape.vectorise.terms import (
@@ -11,6 +12,7 @@ from np2torch.reshape.vectorise.terms import (
     Position,
     Refused,
     Scalar,
+    Span,
     Step,
     Term,
     Variable,
@@ -41,7 +43,7 @@ def final_term(value: Shaped | None) -> Term:
     if isinstance(term, Position):
         last = {a: a.start if a.descending else a.stop - 1 for a in term.value.axes}
         return substitute(term, last)
-    if isinstance(term, Scalar):
+    if isinstance(term, Scalar) and not value.shape:
         return term
     if not isinstance(term, Access) or not isinstance(term.array, Variable) or traits(term).loose:
         raise Refused
@@ -51,8 +53,8 @@ def final_term(value: Shaped | None) -> Term:
 
 
 def _new_writer(nest: Nest) -> Writer:
-    private = nest.assigned - set(nest.needs.operands)
-    return Writer(nest.needs, nest.context.module_names - private, write_term)
+    private = nest.assigned - set(nest.needs.operands) - {step.target.array for step in nest.steps}
+    return Writer(nest.needs, nest.context.visible_names - private, write_term)
 
 
 def _write_steps(nest: Nest, writer: Writer, steps: list[Step], kept: set[Variable]) -> None:
@@ -62,7 +64,7 @@ def _write_steps(nest: Nest, writer: Writer, steps: list[Step], kept: set[Variab
     for place, step in enumerate(steps):
         while comments and comments[0][0] <= step.line:
             writer.lines.append(comments.pop(0)[1])
-        expired = [v for v in writer.names if last_use.get(v, 0) <= place and v not in kept]
+        expired = [v for v in writer.temporaries if last_use.get(v, 0) <= place and v not in kept]
         write_step(writer, step, expired)
     writer.lines += (text for _, text in comments)
 
@@ -88,10 +90,11 @@ def _iteration_size(writer: Writer, outer: Axis, steps: list[Step]) -> str | Non
     if any(axis.segments for axes in writer.made + writer.existing for axis in axes):
         raise Refused
     if not any(outer in axes for axes in large):
-        raise Refused
-    largest = [axes - {outer} for axes in large if not any(axes < other for other in large)]
-    sizes = sorted(set(map(_as_product, largest)))
-    return sizes[0] if len(sizes) == 1 else f"max({', '.join(sizes)})"
+        # Blocks would not help, but no more dimensions than an operand has is no great risk.
+        if max(map(len, large)) > max(map(len, writer.existing), default=0):
+            raise Refused
+        return None
+    return _as_product(max((axes for axes in large if outer in axes), key=len) - {outer})
 
 
 def _as_product(axes: set[Axis]) -> str:
@@ -102,20 +105,22 @@ def _as_product(axes: set[Axis]) -> str:
 
 def render(nest: Nest, outer: Axis, steps: list[Step], finals: dict[str, Term]) -> Rendered:
     kept = {a for term in finals.values() if isinstance(a := getattr(term, "array", 0), Variable)}
-    writer = _new_writer(nest)
-    _write_steps(nest, writer, steps, kept)
-    size = _iteration_size(writer, outer, steps)
-    if size is not None:
-        writer = _new_writer(nest)
-        prefix = f"{outer.name.strip('_')}_".lstrip("_")
-        start, stop = (writer.fresh(prefix + end) for end in ("start", "stop"))
-        writer.blocks = {outer: Affine.of(Axis(Affine.of(start), Affine.of(stop)))}
+    # A first pass shows how large the arrays get, and which masks are needed more than once.
+    trial, writer = _new_writer(nest), _new_writer(nest)
+    _write_steps(nest, trial, steps, kept)
+    writer.shared_masks = {mask for mask, uses in trial.mask_uses.items() if uses > 1}
+    size = _iteration_size(trial, outer, steps)
+    if size is None:
+        _write_steps(nest, writer, steps, kept)
+    else:
+        start, stop = writer.run_in_blocks(outer)
         _write_steps(nest, writer, steps, kept)
         blocks = f"{PREFIX}.split_range({outer.start}, {outer.stop}, item_size={size or 1})"
         source = f"reversed({blocks})" if outer.descending else blocks
         body = textwrap.indent("\n".join(writer.lines), "    ")
         writer.lines = [f"for {start}, {stop} in {source}:", body]
     for name, term in finals.items():
-        if name != (value := str(writer.write(term))):
+        order = [index.axis for index in getattr(term, "indices", ()) if isinstance(index, Span)]
+        if name != (value := str(transposed(writer.write(term), order))):
             writer.lines.append(f"{name} = {value}")
     return Rendered("\n".join(writer.lines), size is not None)

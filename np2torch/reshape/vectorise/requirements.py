@@ -1,10 +1,11 @@
 """What a vectorised loop assumes, and the run-time check of whatever is not proved."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from np2torch.analysis import dtypes as dt
-from np2torch.analysis.affine import ZERO, Affine, feasible, implies
+from np2torch.analysis.affine import ZERO, Affine, feasible, implies, tightened
 from np2torch.analysis.values import ARRAY, COMPLEX, FLOAT, NUMBER, Value
 from np2torch.reshape.vectorise.terms import Refused
 
@@ -49,7 +50,7 @@ class Requirements:
 
     def non_negative(self, value: Affine) -> None:
         if value.constant is None:
-            self.inequalities[value] = None
+            self.inequalities[tightened(value)] = None
         elif value.constant < 0:
             raise Refused
 
@@ -103,7 +104,7 @@ class Requirements:
 
     def update(self, target: str, sources: Iterable[str], fractional: bool) -> None:
         """The target takes in values made from the sources with no cast that loses anything."""
-        self._check_possible([target], _FLOATS if fractional else _SUMMABLE)
+        self._check_possible([target], _FLOATS if fractional else _FLOATS | dt.SIGNED)
         terms = self._updates.setdefault(target, {})
         terms.update(dict.fromkeys(sorted(set(sources) - {target}) + ["1.0"] * fractional))
 
@@ -117,25 +118,37 @@ class Requirements:
         doubles = all(self._within(name, dt.FLOAT64 | dt.INT64) for name in names)
         return real and doubles and self._within(target, dt.FLOAT64)
 
-    def _entry(self, name: str, known: list[Affine]) -> tuple[str, bool]:
-        """How the check lists an operand, and whether that is proved already."""
-        operand, lengths = self.operands[name], []
-        for dim, own in enumerate(operand.lengths):
-            needed = [n for n in operand.needed.get(dim, ()) if not implies(known, own - n)]
-            if any(implies(known, least - own - 1) for least in needed):
-                raise Refused
-            kept = list(dict.fromkeys(needed))
-            for least in list(kept):
-                if any(other != least and implies(known, other - least) for other in kept):
-                    kept.remove(least)
-            text = ", ".join(map(str, kept)) or "None"
-            lengths.append(f"max({text})" if len(kept) > 1 else text)
-        value = operand.value
+    def _entry(self, name: str, folded: dict[Affine, bool]) -> tuple[str, bool]:
+        """How the check lists an operand, and whether that is proved already.
+
+        `folded` holds inequalities, and is told which of them the entry makes needless.
+        """
+        operand, value = self.operands[name], self.operands[name].value
         if not operand.rank:
             shaped = value.may_be(ARRAY) and value.rank != 0
             return name, value.only(ARRAY | NUMBER) and not shaped
-        proved = value.only(ARRAY) and value.rank == operand.rank and set(lengths) == {"None"}
+        leasts = [self._least(operand, dim) for dim in range(operand.rank)]
+        proved = value.only(ARRAY) and value.rank == operand.rank and not any(leasts)
+        for least, own in zip(leasts, () if proved else operand.lengths):
+            for bound in folded:
+                if not least and not folded[bound] and ((own - bound).constant or 0) > 0:
+                    least.append(own - bound)
+                    folded[bound] = True
+        texts = [", ".join(map(str, least)) or "0" for least in leasts]
+        lengths = [f"max({text})" if len(least) > 1 else text for text, least in zip(texts, leasts)]
         return f"({name}, {', '.join(lengths)})", proved
+
+    def _least(self, operand: Operand, dim: int) -> list[Affine]:
+        """The lengths that a dimension must reach, less those that follow from others."""
+        known, own = self.known, operand.lengths[dim]
+        needed = dict.fromkeys(operand.needed.get(dim, ()))
+        kept = [least for least in needed if not implies(known, own - least)]
+        if any(implies(known, least - own - 1) for least in kept):
+            raise Refused
+        for least in list(kept):
+            if any(other != least and implies(known, other - least) for other in kept):
+                kept.remove(least)
+        return kept
 
     def _may_overlap(self, first: str, second: str, fresh: set[str]) -> bool:
         one, other = self.operands[first].value, self.operands[second].value
@@ -143,20 +156,21 @@ class Requirements:
             return False
         return not fresh & {first, second} or bool(one.memory & other.memory)
 
-    def _arguments(self, fresh: set[str]) -> dict[str, list[str]]:
-        known, written = self.known, self.written
+    def _arguments(self, fresh: set[str], folded: dict[Affine, bool]) -> dict[str, list[str]]:
+        written = self.written
         pairs = [(w, name) for w in written for name in self.operands if name != w]
         overlapping = {name for pair in pairs if self._may_overlap(*pair, fresh) for name in pair}
         arguments: dict[str, list[str]] = {"writes": [], "reads": []}
         for name, operand in self.operands.items():
-            entry, proved = self._entry(name, known)
+            entry, proved = self._entry(name, folded)
             if not proved or name in overlapping:
                 arguments["writes" if operand.written and name in overlapping else "reads"] += [
                     entry
                 ]
         updates = {t: s for t, s in self._updates.items() if not self._update_is_proved(t, s)}
         arguments["updates"] = [_grouped((target, *terms)) for target, terms in updates.items()]
-        checked = {name for target, terms in updates.items() for name in (target, *terms)}
+        checked = {name for target, terms in updates.items() for name in terms}
+        checked |= {target for target, terms in updates.items() if "1.0" in terms}
         for keyword, groups in self._groups.items():
             floats = self._groups.get("floats", {})
             arguments[keyword] = [
@@ -167,6 +181,10 @@ class Requirements:
         arguments["pointers"] = list(self.pointers)
         return {keyword: entries for keyword, entries in arguments.items() if entries}
 
+    def _names_a_length(self, value: Affine) -> bool:
+        """Unlike a name such as `n`, which may only be as long as some array."""
+        return all(symbol.startswith("len(") or ".shape[" in symbol for symbol in value.symbols)
+
     def clauses(self, fresh: set[str]) -> list[str]:
         """The parts of the check. `fresh` holds the arrays that the function itself made."""
         if not feasible(self.known):
@@ -176,16 +194,28 @@ class Requirements:
         for value in reversed(list(kept)):
             if implies([*self.given, *(other for other in kept if other != value)], value):
                 kept.remove(value)
-        clauses += map(inequality, kept)
-        if arguments := self._arguments(fresh):
+        # The arguments read from the pointers, which must be known to have entries before that.
+        folded = dict.fromkeys(() if self.pointers else filter(self._names_a_length, kept), False)
+        arguments = self._arguments(fresh, folded)
+        clauses += (inequality(value) for value in kept if not folded.get(value))
+        if arguments:
             listed = (f"{keyword}=[{', '.join(items)}]" for keyword, items in arguments.items())
             clauses.append(f"{PREFIX}.vectorisable({', '.join(listed)})")
         clauses += ("{} == {}".format(*difference.sides()) for difference in self.equalities)
         for name, operand in self.operands.items():
-            may_be_list = operand.chained and not operand.value.only(ARRAY)
-            if may_be_list and any(f"{name}.shape" in clause for clause in clauses):
-                raise Refused
+            if operand.chained and not operand.value.only(ARRAY):
+                clauses = _safe_for_lists(name, clauses)
         return clauses
+
+
+def _safe_for_lists(name: str, clauses: list[str]) -> list[str]:
+    """The clauses, so that nested lists fail them rather than raise."""
+    shape = re.compile(rf"(?<![\w.]){re.escape(name)}\.shape\[(\d)\]")
+    dims = {int(dim) for clause in clauses for dim in shape.findall(clause)}
+    if dims - {1}:
+        raise Refused
+    rewritten = [shape.sub(f"len({name}[0])", clause) for clause in clauses]
+    return [f"len({name}) > 0", *rewritten] if dims else clauses
 
 
 def _grouped(names: Sequence[str]) -> str:

@@ -31,7 +31,11 @@ def _sole_axis(index: Index) -> Axis:
 
 def with_scratch_expanded(steps: list[Step], needs: Requirements) -> list[Step]:
     for place, step in enumerate(steps):
-        if not step.variable and not step.operator and set(step.loops) - axes_of(step.target):
+        if (
+            not step.variable
+            and not step.operator
+            and set(in_order(step.loops)) - axes_of(step.target)
+        ):
             return with_scratch_expanded(_expanded(steps, place, needs), needs)
     return steps
 

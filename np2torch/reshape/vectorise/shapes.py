@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from np2torch.analysis.affine import Affine, Axis
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shape, Shaped
+from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
 from np2torch.reshape.vectorise.terms import (
     Apply,
     Reduce,
@@ -98,17 +98,10 @@ def _is_positive_float(term: Term) -> bool:
     return isinstance(term, Scalar) and term.is_literal and term.fractional and term.code[0] != "-"
 
 
-def with_dimensions(nest: Nest, value: Shaped, least: int = 1) -> Shaped:
-    if len(value.shape) < least:
-        names = nest.open_arrays(value.term) or set(traits(value.term).sources)
-        raise RankTooLow(names, least - len(value.shape))
-    return value
-
-
 def matrix_product(nest: Nest, left: Shaped, right: Shaped, batches: bool = True) -> Shaped:
     if not left.shape and not right.shape:
-        with_dimensions(nest, Shaped(operator("*", left.term, right.term)))
-    left, right = with_dimensions(nest, left), with_dimensions(nest, right)
+        nest.with_dimensions(Shaped(operator("*", left.term, right.term)))
+    left, right = nest.with_dimensions(left), nest.with_dimensions(right)
     if None in left.shape + right.shape or (not batches and len(right.shape) > 2):
         raise Refused
     rows = left.shape[-2:-1]
@@ -135,7 +128,7 @@ def reduced(
     origin: str = "call",
 ) -> Shaped:
     least = max((max(dim + 1, -dim) for dim in dims or ()), default=1)
-    shape = with_dimensions(nest, value, least).shape
+    shape = nest.with_dimensions(value, least).shape
     chosen = range(len(shape)) if dims is None else [dim % len(shape) for dim in dims]
     axes = tuple(axis for dim in sorted(chosen) if (axis := shape[dim]))
     if len(axes) != len(chosen) or not axes or not axes_of(value.term) >= set(axes):

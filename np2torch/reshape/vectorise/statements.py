@@ -5,28 +5,33 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from np2torch.analysis.affine import ZERO, Axis
 from np2torch.reshape.vectorise.accumulating import accumulate, store, update_array
-from np2torch.reshape.vectorise.expressions import either, read_condition
+from np2torch.reshape.vectorise.expressions import either, read_condition, read_outside
 from np2torch.reshape.vectorise.headers import read_header
-from np2torch.reshape.vectorise.integers import bounds
+from np2torch.reshape.vectorise.integers import as_affine, bounds, require_integer
 from np2torch.reshape.vectorise.nest import Nest, Shaped, Total, assigned_names
+from np2torch.reshape.vectorise.recurrences import scan
 from np2torch.reshape.vectorise.shapes import elementwise
 from np2torch.reshape.vectorise.terms import (
+    OPERATORS,
     Access,
+    Apply,
     Limit,
     Position,
     Refused,
+    Scalar,
     Term,
     Variable,
-    accesses,
     arrays_in,
     conjunction,
     conjuncts,
+    is_call,
     negation,
     operator,
+    walk,
 )
-from np2torch.reshape.vectorise.traits import traits
-from np2torch.reshape.vectorise.updates import Update, accumulated_names, as_update
+from np2torch.reshape.vectorise.updates import Update, accumulated_names, as_update, recurrence_of
 
 
 def read_loop(nest: Nest, loop: ast.For) -> None:
@@ -38,7 +43,10 @@ def read_loop(nest: Nest, loop: ast.For) -> None:
         if held and held.is_view and held.shape and name in accumulated:
             continue
         nest.names.pop(name, None)
-        if name in accumulated and (held or not nest.loops):
+        statement = recurrence_of(name, loop, nest.context) if nest.may_scan else None
+        if statement and (held or not nest.loops):
+            nest.recurrences[statement] = name, held or _from_outside(nest, statement, name)
+        elif name in accumulated and (held or not nest.loops):
             nest.totals[name] = Total(held, len(nest.loops), len(nest.conditions))
             own_totals.append(name)
     nest.loops += (axis,)
@@ -47,7 +55,7 @@ def read_loop(nest: Nest, loop: ast.For) -> None:
             nest.bind(target.id, value)
         else:
             _assign(nest, target, value)
-    _read_block(nest, loop.body, ends_iteration=True)
+    read_block(nest, loop.body, ends_iteration=True)
     nest.loops = nest.loops[:-1]
     for name in assigned:
         nest.names.pop(name, None)
@@ -56,9 +64,33 @@ def read_loop(nest: Nest, loop: ast.For) -> None:
             nest.bind(name, total)
 
 
-def _read_block(nest: Nest, block: Sequence[ast.stmt], ends_iteration: bool) -> None:
+def _from_outside(nest: Nest, statement: ast.stmt, name: str) -> Shaped:
+    uses = [node for node in ast.walk(statement) if isinstance(node, ast.Name) and node.id == name]
+    return read_outside(nest, uses[-1], name)
+
+
+def _read_recurrence(nest: Nest, statement: ast.stmt) -> None:
+    assert isinstance(statement, ast.Assign | ast.AugAssign)
+    name, first = nest.recurrences.pop(statement)
+    previous = replace(first, term=Apply("previous", (first.term,)), integer=None)
+    nest.names[name], steps = previous, len(nest.steps)
+    value = nest.read(statement.value)
+    if isinstance(statement, ast.AugAssign):
+        value = elementwise(
+            nest, operator(OPERATORS.get(type(statement.op), "@")), [previous, value]
+        )
+    if value.shape or len(nest.steps) > steps:
+        raise Refused
+    result = scan(nest.needs, nest.loops[-1], value.term, previous.term, first.term)
+    nest.bind(name, nest.define(name, Shaped(result)))
+
+
+def read_block(nest: Nest, block: Sequence[ast.stmt], ends_iteration: bool) -> None:
     for place, statement in enumerate(block):
-        nest.line = statement.lineno
+        nest.line = nest.line if nest.inlined else statement.lineno
+        if statement in nest.recurrences:
+            _read_recurrence(nest, statement)
+            continue
         rest = block[place + 1 :]
         update = as_update(statement, nest.context)
         if update and _read_update(nest, update):
@@ -92,10 +124,21 @@ def _read_assignment(nest: Nest, statement: ast.Assign) -> None:
         values = [_kept(nest, name, nest.read(part)) for name, part in zip(names, value.elts)]
         pairs = list(zip(target.elts, values))
     else:
-        pairs = [(target, nest.read(value))]
+        pairs = [(target, _zeros(nest, target, value) or nest.read(value))]
     extremes = [_extreme(nest, part) for part in getattr(value, "elts", [value] * len(pairs))]
     for (target, result), extreme in zip(pairs, extremes):
         _assign(nest, target, replace(result, extreme=extreme))
+
+
+def _zeros(nest: Nest, target: ast.expr, node: ast.expr) -> Shaped | None:
+    """`np.zeros(k)`, which can be the start of a total."""
+    if not isinstance(node, ast.Call) or nest.facts.origin(node.func) != "numpy.zeros":
+        return None
+    length = as_affine(nest, node.args[0]) if len(node.args) == 1 and not node.keywords else None
+    if length is None or length.axes or not isinstance(target, ast.Name):
+        raise Refused
+    axis = Axis(ZERO, require_integer(nest, length), opaque=True)
+    return Shaped(Scalar("0.0", is_literal=True, python_number=True, fractional=True), (axis,))
 
 
 def _extreme(nest: Nest, node: ast.expr) -> tuple[str, tuple] | None:
@@ -154,10 +197,14 @@ def _read_update(nest: Nest, update: Update) -> bool:
     return True
 
 
-def _guards(nest: Nest, test: ast.expr) -> list[Term]:
+def _joins_limits(condition: Term) -> bool:
+    return all(isinstance(p, Limit) or is_call(p, "and", "or", "not") for p in walk(condition))
+
+
+def read_guards(nest: Nest, test: ast.expr) -> list[Term]:
     """The parts of a test. Those that read data are computed once, before either branch runs."""
     parts = conjuncts(read_condition(nest, test))
-    on_data = [part for part in parts if traits(part).inputs or any(accesses(part))]
+    on_data = [part for part in parts if not _joins_limits(part)]
     guards = [part for part in parts if part not in on_data]
     if on_data:
         with nest.under([guard for guard in guards if isinstance(guard, Limit)]):
@@ -168,13 +215,13 @@ def _guards(nest: Nest, test: ast.expr) -> list[Term]:
 def _read_if(
     nest: Nest, test: ast.expr, body: list[ast.stmt], orelse: list[ast.stmt], ends_iteration: bool
 ) -> None:
-    guards, before = _guards(nest, test), nest.names
+    guards, before = read_guards(nest, test), nest.names
     holds, first_step = conjunction(guards), len(nest.steps)
     branches = []
     for block, conditions in ((body, guards), (orelse, conjuncts(negation(holds)))):
         nest.names = dict(before)
         with nest.under(conditions):
-            _read_block(nest, block, ends_iteration)
+            read_block(nest, block, ends_iteration)
         branches.append(nest.names)
     taken, skipped = branches
     nest.names = {name: value for name, value in taken.items() if skipped.get(name) is value}

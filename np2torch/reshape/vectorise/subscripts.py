@@ -12,8 +12,8 @@ from np2torch.reshape.vectorise.integers import (
     require_integer,
     segment,
 )
-from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
-from np2torch.reshape.vectorise.shapes import broadcast, with_dimensions
+from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shape, Shaped
+from np2torch.reshape.vectorise.shapes import broadcast
 from np2torch.reshape.vectorise.terms import Access, Index, Refused, Span, arrays_in, axes_of
 from np2torch.reshape.vectorise.traits import traits
 
@@ -30,7 +30,7 @@ def read_subscript(nest: Nest, node: ast.Subscript) -> Shaped:
     parts = index_parts(node)
     is_ellipsis = [isinstance(part, ast.Constant) and part.value is Ellipsis for part in parts]
     count = sum(not nest.context.is_new_axis(part) for part in parts) - sum(is_ellipsis)
-    rest = [_EVERYTHING] * (len(with_dimensions(nest, base, count).shape) - count)
+    rest = [_EVERYTHING] * (len(nest.with_dimensions(base, count).shape) - count)
     place = is_ellipsis.index(True) if any(is_ellipsis) else len(parts)
     return _indexed(nest, base, [*parts[:place], *rest, *parts[place + 1 :]])
 
@@ -61,7 +61,7 @@ def _indexed(nest: Nest, base: Shaped, parts: list[ast.expr]) -> Shaped:
             pieces.append((new,))
         else:
             chosen = _chosen(nest, part)
-            if chosen.shape and traits(chosen.term).boolean:
+            if chosen.integer is None and traits(chosen.term).boolean:
                 return _selected(nest, base, chosen, parts)
             index = _position(nest, term, dim, chosen)
             single.append(len(pieces))
@@ -102,6 +102,8 @@ def _position(nest: Nest, access: Access, dim: int, chosen: Shaped) -> Index:
 
 def _selected(nest: Nest, base: Shaped, mask: Shaped, parts: list[ast.expr]) -> Shaped:
     """The rows of `base` that a boolean vector picks, which only a reduction can use."""
+    if not mask.shape:
+        raise RankTooLow(nest.compared_names(mask.term))
     if len(mask.shape) != 1 or not all(map(_is_everything, parts[1:])):
         raise Refused
     column = replace(mask, shape=mask.shape + (None,) * (len(base.shape) - 1))

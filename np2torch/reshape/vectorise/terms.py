@@ -17,6 +17,8 @@ OPERATORS: dict[type, str] = {
     **{ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "~"},
     **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
 }
+# The operator of a step that gives a name from outside the nest a new value, under a condition.
+REBIND = ":="
 
 
 class Refused(Exception):
@@ -114,7 +116,17 @@ class Solve:
     unit_diagonal: bool
 
 
-Term = Scalar | Position | Limit | Access | Apply | Reduce | Binned | Solve
+@dataclass(frozen=True)
+class Scan:
+    """Along `axis`, `factor` times the value before, plus `term`. It starts from `first`."""
+
+    axis: Axis
+    first: Term
+    factor: Term
+    term: Term
+
+
+Term = Scalar | Position | Limit | Access | Apply | Reduce | Binned | Solve | Scan
 Index = Affine | Span | Term
 _TERM_FIELDS: dict[type, tuple[str, ...]] = {
     Access: ("indices",),
@@ -122,6 +134,7 @@ _TERM_FIELDS: dict[type, tuple[str, ...]] = {
     Reduce: ("body", "conditions"),
     Binned: ("values", "keys", "lows", "highs"),
     Solve: ("matrix", "right"),
+    Scan: ("first", "factor", "term"),
 }
 
 

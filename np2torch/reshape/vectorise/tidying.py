@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from np2torch.analysis.affine import Affine
@@ -87,10 +88,18 @@ def _merged(first: Step, second: Step) -> Step | None:
 
 
 def _merge_one(steps: list[Step]) -> list[Step] | None:
-    for place in reversed(range(len(steps) - 1)):
-        if merged := _merged(steps[place], steps[place + 1]):
-            return [*steps[:place], merged, *steps[place + 2 :]]
+    stores = [place for place, step in enumerate(steps) if not step.variable]
+    for first, second in reversed(list(pairwise(stores))):
+        # Whatever lies between belongs to one of the branches, and the first has ended.
+        between = steps[first + 1 : second]
+        in_second = all(_starts_with(step.conditions, steps[second].conditions) for step in between)
+        if in_second and (merged := _merged(steps[first], steps[second])):
+            return [*steps[:first], *between, merged, *steps[second + 1 :]]
     return None
+
+
+def _starts_with(conditions: tuple[Term, ...], start: tuple[Term, ...]) -> bool:
+    return conditions[: len(start)] == start
 
 
 def tidied(steps: Sequence[Step], kept: set[Variable], written: set[str]) -> list[Step]:

@@ -22,7 +22,7 @@ _TOTAL = frozenset(
     | {f"numpy.{name}" for name in ("maximum", "minimum", "clip", "conj", "floor", "ceil", "sign")}
 )
 _BOOLEAN_REDUCTIONS = ("any", "all")
-_COUNTING_REDUCTIONS = ("argmin", "argmax", "count_nonzero")
+_COUNTING_REDUCTIONS = ("argmin", "argmax", "count_nonzero", "first")
 _FRACTIONAL_REDUCTIONS = ("mean", "std", "var", "median", "linalg.norm")
 
 
@@ -66,7 +66,9 @@ def traits(term: Term) -> Traits:
         return _applied(term)
     if isinstance(term, Reduce):
         return _reduced(term)
-    return replace(_joined([traits(child) for child in children(term)]), weak=False, total=False)
+    return replace(
+        _joined([traits(child) for child in children(term)]), weak=False, boolean=False, total=False
+    )
 
 
 def _joined(parts: list[Traits]) -> Traits:

@@ -3,6 +3,7 @@
 import ast
 from dataclasses import dataclass
 
+from np2torch.analysis.liveness import walk_all
 from np2torch.reshape.vectorise.context import Context
 from np2torch.reshape.vectorise.terms import OPERATORS
 
@@ -88,6 +89,20 @@ def _running_best(statement: ast.If) -> Update | None:
             if _same(target, old) and _same(value, new):
                 return Update(target, function, value, witness=witness)
     return None
+
+
+def recurrence_of(name: str, loop: ast.For, context: Context) -> ast.stmt | None:
+    """The one statement that sets a name from itself, where that is more than a plain total."""
+    uses = [node for node in walk_all(loop.body) if isinstance(node, ast.Name) and node.id == name]
+    stores = [node for node in uses if isinstance(node.ctx, ast.Store)]
+    statement = context.parsed.parent(stores[0]) if len(stores) == 1 else None
+    if statement not in loop.body or not isinstance(statement, ast.Assign | ast.AugAssign):
+        return None
+    own = [node for node in ast.walk(statement) if node in uses]
+    if isinstance(statement, ast.Assign) and (len(own) != 2 or len(statement.targets) != 1):
+        return None
+    skips = any(isinstance(node, ast.Continue) for node in ast.walk(loop))
+    return None if skips or (len(own) == len(uses) and as_update(statement, context)) else statement
 
 
 def accumulated_names(loop: ast.For, context: Context) -> set[str]:

@@ -20,17 +20,21 @@ class _Clipped:
     highest: Affine
 
 
-def _bounded(writer: Writer, array: str, dim: int, index: Affine) -> tuple[Affine | _Clipped, bool]:
+def _bounded(
+    writer: Writer, array: str, dim: int, index: Affine, may_clip: bool
+) -> tuple[Affine | _Clipped, bool]:
     """Require the index to be in bounds. Also tells whether it counts from the end."""
     needs, lowest, highest = writer.needs, index.lowest(), index.highest()
     if not index.axes:
         if writer.is_conditional or array in needs.written:
             needs.length(array, dim, -index if (index.constant or 0) < 0 else index + 1)
         return index, False
-    for limit in writer.limits:
-        if not (low := index - limit).axes and not implies(needs.known, lowest - low):
+    limits, known = writer.limits if may_clip else (), needs.known
+    for limit in () if implies(known, lowest) else limits:
+        if not (low := index - limit).axes and not implies(known, lowest - low):
             lowest = low
-        if not (high := index + limit).axes and not implies(needs.known, high - highest):
+    for limit in () if implies(known, needs.operands[array].lengths[dim] - highest - 1) else limits:
+        if not (high := index + limit).axes and not implies(known, high - highest):
             highest = high
     clipped = (lowest, highest) != (index.lowest(), index.highest())
     wraps = bool(lowest.terms) and max(lowest.terms.values()) < 0
@@ -44,6 +48,10 @@ def _bounded(writer: Writer, array: str, dim: int, index: Affine) -> tuple[Affin
     return (_Clipped(index, lowest, highest) if clipped else index), wraps
 
 
+def _is_counter(index: Affine) -> bool:
+    return [index] == [Affine.of(axis) for axis in index.axes]
+
+
 def _window_axes(index: Affine) -> tuple[Axis, Axis] | None:
     """The axis that moves the window and the one within it."""
     if len(index.axes) != 2 or not all(map(index.rises_with, index.axes)):
@@ -54,8 +62,9 @@ def _window_axes(index: Affine) -> tuple[Axis, Axis] | None:
 
 def _slice(writer: Writer, array: str, dim: int, index: Affine) -> str:
     start, stop = writer.extent(index)
-    to_end = stop == writer.needs.operands[array].lengths[dim]
-    text = f"{'' if start == ZERO else start}:{'' if to_end else stop}"
+    from_end = (stop - writer.needs.operands[array].lengths[dim]).constant
+    end = stop if from_end is None or stop.constant is not None else from_end or ""
+    text = f"{'' if start == ZERO else start}:{end}"
     stride = index.stride(index.axes[0])
     return text if len(index.axes) > 1 or stride.constant == 1 else f"{text}:{stride}"
 
@@ -77,12 +86,16 @@ def _note_existing(writer: Writer, indices: Sequence[Index]) -> None:
 
 
 def _temporary(writer: Writer, variable: Variable, indices: Sequence[Index]) -> Code:
+    held = writer.temporaries[variable]
+    indices = [indices[variable.axes.index(axis)] for axis in held.axes]
     parts = tuple((":", True) if isinstance(i, Span) else (str(i), False) for i in indices)
-    base, axes = verbatim(writer.names[variable]), (i.axis for i in indices if isinstance(i, Span))
-    return Code(subscripted(base, parts), tuple(axes), (base, parts))
+    axes = tuple(index.axis for index in indices if isinstance(index, Span))
+    return Code(subscripted(held.node, parts), axes, (held.node, parts))
 
 
-def _resolved(writer: Writer, access: Access) -> tuple[list[Index | _Clipped], set[int]]:
+def _resolved(
+    writer: Writer, access: Access, may_clip: bool = True
+) -> tuple[list[Index | _Clipped], set[int]]:
     """The indices, and the dimensions that no slice can express."""
     array, indices, gathered = str(access.array), [], set()
     uses = Counter(axis for index in access.indices for axis in axes_of(index))
@@ -91,7 +104,9 @@ def _resolved(writer: Writer, access: Access) -> tuple[list[Index | _Clipped], s
         resolved: Index | _Clipped = index
         regular = all(uses[axis] == 1 for axis in axes_of(index))
         if isinstance(index, Affine):
-            resolved, wraps = _bounded(writer, array, dim, index)
+            resolved, wraps = _bounded(
+                writer, array, dim, index, may_clip and not _is_counter(index)
+            )
             rising = len(index.axes) == 1 and index.rises_with(index.axes[0])
             regular &= resolved is index and not wraps and (rising or bool(_window_axes(index)))
         if axes_of(index) and not (regular and isinstance(index, Affine | Span)):
@@ -104,12 +119,10 @@ def _resolved(writer: Writer, access: Access) -> tuple[list[Index | _Clipped], s
 def write_access(writer: Writer, access: Access, to_store: bool = False) -> Code:
     if isinstance(access.array, Variable):
         return _temporary(writer, access.array, access.indices)
-    indices, gathered = _resolved(writer, access)
+    indices, gathered = _resolved(writer, access, may_clip=not to_store)
     windows = {d: i for d, i in enumerate(indices) if isinstance(i, Affine) and len(i.axes) > 1}
     if to_store:
         gathered.update(windows)
-        if any(isinstance(index, _Clipped) for index in indices):
-            raise Refused
     arrays = {dim: _index_array(writer, indices[dim]) for dim in sorted(gathered)}
     keys, gathered_axes = writer.aligned(list(arrays.values())) if arrays else ([], ())
     parts: list[Part] = []

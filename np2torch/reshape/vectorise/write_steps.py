@@ -2,8 +2,9 @@
 
 from np2torch.analysis.affine import Affine
 from np2torch.reshape.vectorise.accumulating import is_scatter
-from np2torch.reshape.vectorise.code import Code, applied, arranged, call, method, transposed
+from np2torch.reshape.vectorise.code import Code, applied, arranged, call, method, parsed
 from np2torch.reshape.vectorise.terms import (
+    REBIND,
     Reduce,
     Refused,
     Step,
@@ -30,6 +31,8 @@ def write_step(writer: Writer, step: Step, expired: list[Variable]) -> None:
     with writer.under([*bounds, *step.conditions]):
         if step.variable:
             _define(writer, step, step.variable, expired)
+        elif step.operator == REBIND:
+            _rebind(writer, step)
         elif not step.target.indices:
             _accumulate(writer, step, bounds)
         else:
@@ -46,13 +49,12 @@ def _define(writer: Writer, step: Step, variable: Variable, expired: list[Variab
     code = writer.write(step.value)
     if set(code.axes) != set(variable.axes):
         raise Refused
-    code = transposed(code, variable.axes)
     if code.axes and getattr(step.value, "array", None) in writer.needs.written:
         code = Code(method(code.node, "copy"), code.axes)
     for old in expired:
-        if old.name == variable.name and old in writer.names:
-            writer.release(writer.names.pop(old))
-    writer.names[variable] = str(writer.named(variable.name, code))
+        if old.name == variable.name:
+            writer.release(str(writer.temporaries.pop(old)))
+    writer.temporaries[variable] = writer.named(variable.name, code)
 
 
 def _store(writer: Writer, step: Step, masks: list[Term]) -> None:
@@ -82,7 +84,7 @@ def _store(writer: Writer, step: Step, masks: list[Term]) -> None:
     elif symbol:
         value = writer.called(symbol, place, value)
     if masks:
-        value = writer.called("numpy.where", writer.write(conjunction(masks)), value, place)
+        value = writer.called("numpy.where", writer.mask(masks, place.axes), value, place)
     writer.lines.append(f"{target} = {_fitted(writer, value, place.axes)}")
 
 
@@ -91,6 +93,15 @@ def _fitted(writer: Writer, value: Code, axes: tuple) -> Code:
     if not set(value.axes) <= set(axes):
         raise Refused
     return arranged(value, axes)
+
+
+def _rebind(writer: Writer, step: Step) -> None:
+    test, value = writer.write(conjunction(step.conditions)), str(writer.write(step.value))
+    line = f"    {step.target.array} = {f'int({value})' if traits(step.value).weak else value}"
+    if writer.lines[-1].startswith(f"if {test}:"):
+        writer.lines[-1] += f"\n{line}"
+    else:
+        writer.lines.append(f"if {test}:\n{line}")
 
 
 def _accumulate(writer: Writer, step: Step, bounds: list[Term]) -> None:
@@ -103,11 +114,11 @@ def _accumulate(writer: Writer, step: Step, bounds: list[Term]) -> None:
     elif "." in symbol:
         line = f"{name} = {Code(call(symbol, name, value))}"
     elif symbol.startswith("="):
-        line = f"{name} = {name} {symbol[1:]} ({value})"
+        line = f"{name} = {Code(applied(symbol[1:], parsed(name), parsed(value)))}"
     else:
         line = f"{name} {symbol}= {value}"
     # A total that nothing is added to keeps its type.
     if step.conditions and not kind.weak:
-        mask = writer.write(conjunction([*bounds, *step.conditions]))
+        mask = writer.mask([*step.conditions, *bounds])
         line = f"if {Code(call('numpy.any', mask))}:\n    {line}"
     writer.lines.append(line)

@@ -22,7 +22,6 @@ from np2torch.reshape.vectorise.terms import (
     Term,
     addends,
     axes_of,
-    conjunction,
     in_order,
     is_call,
     literal,
@@ -65,7 +64,7 @@ def masked(writer: Writer, conditions: Sequence[Term], term: Term, fill: str) ->
     if not others:
         return code
     with writer.under(set(conditions) - set(others)):
-        mask = writer.write(conjunction(others))
+        mask = writer.mask(others, code.axes)
     return writer.called("numpy.where", mask, code, Code(verbatim(fill)))
 
 
@@ -86,13 +85,21 @@ def _by_segment(writer: Writer, term: Reduce, code: Code, axis: Axis) -> Code:
     return writer.result(node, (axis.segments.row, *rest))
 
 
+def _segmented(term: Reduce) -> list[Axis]:
+    return [axis for axis in term.axes if axis.segments]
+
+
 def write_reduction(writer: Writer, term: Reduce) -> Code:
-    segmented = [axis for axis in term.axes if axis.segments]
+    if term.function == "first":
+        found = _over(writer, "argmax", writer.write(term.body), term.axes)
+        start = writer.extent(Affine.of(term.axes[0]))[0]
+        return found if start == ZERO else writer.combined("+", found, writer.integer(start))
+    segmented = _segmented(term)
     if term.function == "sum" and not segmented and (contracted := _sum_of_products(writer, term)):
         return contracted
     counts = term.function == "sum" and term.conditions and term.body == literal(1)
     if counts:
-        code = writer.write(conjunction(term.conditions))
+        code = writer.mask(term.conditions)
     else:
         code = masked(writer, term.conditions, term.body, _NEUTRAL.get(term.function, ""))
     for axis in segmented:
@@ -190,6 +197,11 @@ class _Product:
 
 
 def _sum_of_products(writer: Writer, total: Reduce) -> Code | None:
+    inner = total.body
+    if isinstance(inner, Reduce) and inner.function == "sum" and not _segmented(inner):
+        axes, conditions = total.axes + inner.axes, total.conditions + inner.conditions
+        origin = "call" if "call" in (total.origin, inner.origin) else "dot"
+        return _sum_of_products(writer, Reduce("sum", axes, inner.body, conditions, origin))
     parts = addends(total.body) if total.origin == "loop" else [(1, total.body)]
     products = [(sign, _Product(writer, total, body)) for sign, body in parts]
     if not all(product.contracts for _, product in products):

@@ -1,7 +1,16 @@
 """Writing a term as one NumPy expression for all iterations."""
 
 from np2torch.analysis.affine import Affine
-from np2torch.reshape.vectorise.code import Code, call, method, parsed, transposed, verbatim
+from np2torch.reshape.vectorise.code import (
+    Code,
+    applied,
+    arranged,
+    call,
+    method,
+    parsed,
+    transposed,
+    verbatim,
+)
 from np2torch.reshape.vectorise.requirements import PREFIX
 from np2torch.reshape.vectorise.terms import (
     Access,
@@ -10,10 +19,14 @@ from np2torch.reshape.vectorise.terms import (
     Limit,
     Position,
     Reduce,
+    Refused,
     Scalar,
+    Scan,
     Solve,
     Term,
     axes_of,
+    conjuncts,
+    literal,
     negation,
 )
 from np2torch.reshape.vectorise.write_access import write_access
@@ -38,6 +51,8 @@ def write_term(writer: Writer, term: Term) -> Code:
         return _bins(writer, term)
     if isinstance(term, Solve):
         return _solve(writer, term)
+    if isinstance(term, Scan):
+        return _scan(writer, term)
     return _applied(writer, term)
 
 
@@ -57,7 +72,7 @@ def _under(writer: Writer, condition: Term, term: Term) -> Code:
 def _applied(writer: Writer, term: Apply) -> Code:
     function, (first, *others) = term.function, term.operands
     if function == "fill":
-        return masked(writer, [first], others[0], str(writer.write(others[1])))
+        return masked(writer, conjuncts(first), others[0], str(writer.write(others[1])))
     if function == "where":
         test = writer.write(first)
         branches = _under(writer, first, others[0]), _under(writer, negation(first), others[1])
@@ -82,6 +97,20 @@ def _applied(writer: Writer, term: Apply) -> Code:
     if function == "numpy.abs" and term.weak_like_operands:
         return writer.result(verbatim(f"abs({codes[0]})"), codes[0].axes)
     return (writer.called if "." in function else writer.combined)(function, *codes)
+
+
+def _scan(writer: Writer, scan: Scan) -> Code:
+    if scan.axis is writer.blocked:
+        raise Refused
+    terms = writer.write(scan.term)
+    dim = terms.axes.index(scan.axis)
+    first, factor = (arranged(writer.write(part), terms.axes) for part in (scan.first, scan.factor))
+    if scan.factor == literal(1) and not scan.axis.descending:
+        sums = call("numpy.cumsum", terms, **({"axis": dim} if len(terms.axes) > 1 else {}))
+        is_zero = str(first) in ("0", "0.0")
+        return writer.result(sums if is_zero else applied("+", first.node, sums), terms.axes)
+    options = ({"dim": dim} if dim else {}) | ({"reverse": True} if scan.axis.descending else {})
+    return writer.result(call("linear_recurrence", first, factor, terms, **options), terms.axes)
 
 
 def _bins(writer: Writer, term: Binned) -> Code:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
-from np2torch.analysis.affine import ZERO, Affine, Axis
+from np2torch.analysis.affine import ZERO, Affine, Axis, implies
 from np2torch.reshape.vectorise.code import Code, applied, arranged, call, parsed, verbatim
 from np2torch.reshape.vectorise.requirements import Requirements
-from np2torch.reshape.vectorise.terms import Limit, Term, Variable, conjuncts, in_order
+from np2torch.reshape.vectorise.terms import Limit, Term, Variable, conjunction, conjuncts, in_order
 
 
 class Writer:
@@ -18,14 +19,17 @@ class Writer:
         """`reserved` holds the names that new code must not bind."""
         self.needs, self._write, self._reserved = needs, write, set(reserved)
         self.lines: list[str] = []
-        self.names: dict[Variable, str] = {}
+        self.temporaries: dict[Variable, Code] = {}
         self._counters: dict[tuple[str, Affine, Affine], str] = {}
         self.limits: tuple[Affine, ...] = ()  # hold wherever the current term is used
         self.order: tuple[Axis, ...] = ()  # the layout that the current step needs in the end
+        self._masks: dict[tuple[Term, ...], Code] = {}
+        self.mask_uses: Counter[tuple[Term, ...]] = Counter()
+        self.shared_masks: set[tuple[Term, ...]] = set()
         self.is_conditional = False
         self.stored: set[str] = set()  # the arrays written so far
-        # The loop that runs in blocks, as an axis over one block.
-        self.blocks: dict[Axis, Affine] = {}
+        self.blocked: Axis | None = None  # the loop that runs in blocks
+        self._parts: dict[Axis, Affine] = {}  # the stretch of each axis that the code works on
         # The axes of the arrays that exist anyway, and of those that the new code makes.
         self.existing: list[set[Axis]] = []
         self.made: list[set[Axis]] = []
@@ -59,9 +63,35 @@ class Writer:
         self.lines.append(f"{name} = {code}")
         return Code(verbatim(name), code.axes)
 
+    def _name_ends(self, axis: Axis) -> tuple[str, str]:
+        prefix = f"{axis.name.strip('_')}_".lstrip("_")
+        start, stop = self.fresh(f"{prefix}start"), self.fresh(f"{prefix}stop")
+        self._parts[axis] = Affine.of(Axis(Affine.of(start), Affine.of(stop)))
+        return start, stop
+
+    def run_in_blocks(self, axis: Axis) -> tuple[str, str]:
+        """The names for the ends of a block."""
+        self.blocked = axis
+        return self._name_ends(axis)
+
+    def _part(self, axis: Axis) -> Affine:
+        if axis.segments and axis not in self._parts:
+            self.lines.append(f"{', '.join(self._name_ends(axis))} = {axis.start}, {axis.stop}")
+        if axis not in self._parts:
+            # A triangular axis needs only the part of its range that a block reaches.
+            start, stop, known = axis.start, axis.stop, self.needs.known
+            for low in axis.lowers if len(axis.lowers) == 1 and self.blocked else ():
+                if implies(known, axis.stop - low.highest() - 1):
+                    start = self.extent(low)[0]
+            for high in axis.uppers if len(axis.uppers) == 1 and self.blocked else ():
+                if start == axis.start and implies(known, high.lowest() - axis.start - 1):
+                    stop = self.extent(high)[1] - 1
+            self._parts[axis] = Affine.of(Axis(start, stop))
+        return self._parts[axis]
+
     def extent(self, value: Affine) -> tuple[Affine, Affine]:
         """The least value, and one more than the greatest, within a block if there are any."""
-        value = value.substitute(self.blocks)
+        value = value.substitute({axis: self._part(axis) for axis in value.axes})
         return value.lowest(), value.highest() + 1
 
     def counter(self, axis: Axis) -> Code:
@@ -69,8 +99,21 @@ class Writer:
         key = (axis.name, start, stop)
         if key not in self._counters:
             values = call("numpy.arange", *([stop] if start == ZERO else [start, stop]))
-            self._counters[key] = str(self.named(axis.name or "position", Code(values)))
+            self._counters[key] = str(self.named(axis.name or "index", Code(values)))
         return Code(verbatim(self._counters[key]), (axis,))
+
+    def mask(self, conditions: Sequence[Term], layout: Sequence[Axis] = ()) -> Code:
+        """Where all the conditions hold. One that is needed again gets a name."""
+        key = tuple(part for condition in conditions for part in conjuncts(condition))
+        self.mask_uses[key] += 1
+        if key in self._masks:
+            return self._masks[key]
+        order, self.order = self.order, tuple(layout) or self.order
+        code = self.write(conjunction(key))
+        self.order = order
+        if key in self.shared_masks and not str(code).lstrip("~").isidentifier():
+            code = self._masks[key] = self.named("active", code)
+        return code
 
     def integer(self, value: Affine) -> Code:
         if not value.axes:
