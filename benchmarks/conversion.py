@@ -112,6 +112,7 @@ def count_lines(folder: Path) -> int:
 
 def measure(folder: Path, *arguments: str, cache: Path | None = None) -> Cost:
     environment = os.environ | {"NP2TORCH_CACHE_DIR": str(cache or "")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     start = time.perf_counter()
     command = [sys.executable, "-P", *arguments]
     process = subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL)
@@ -195,6 +196,7 @@ def main() -> None:
             shutil.copytree(options.project, target, ignore=shutil.ignore_patterns(".*", "*.pyc"))
         else:
             generate(project, max(1, options.lines // MODULE_LINES))
+        convert_cold(generate(scratch / "warm-up", 1))
         parts = {
             "cold": cold(project),
             "hook": hook(project),

@@ -1,5 +1,6 @@
 """The `np2torch` command: flags in, exit code out."""
 
+import atexit
 import gc
 import importlib
 import sys
@@ -159,7 +160,8 @@ def convert(
     ctx.meta["traceback"] = settings["traceback"]
     from_stdin, writes = Path("-") in paths, not (diff or check)
     _check_usage(ctx.params, from_stdin)
-    gc.set_threshold(100_000, 20, 100)  # syntax trees are large and live long
+    gc.set_threshold(500_000, 20, 100)  # syntax trees are large and live long
+    atexit.register(gc.freeze)  # nor need they be collected on the way out
     content = sys.stdin.buffer.read() if from_stdin else None
     overrides = {
         name: value

@@ -30,7 +30,9 @@ def _helper_text(file: Path, names: set[str], before: bytes | None) -> str:
     try:
         existing = None if before is None else before.decode().replace("\r\n", "\n")
         text = helper_module(frozenset(names), existing)
-    except (ParseError, SyntaxError, UnicodeError) as error:
+    except ParseError as error:
+        raise ProjectError(f"{file}: {error.message}.") from error
+    except (SyntaxError, UnicodeError) as error:
         message = f"{file} does not parse. Repair it, or delete it and convert the whole package."
         raise ProjectError(message) from error
     return text.replace("\n", "\r\n") if before and b"\r\n" in before else text

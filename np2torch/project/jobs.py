@@ -1,6 +1,7 @@
 """The work on one file. Results are plain data, ready for the cache or another process."""
 
 import ast
+import importlib
 import re
 from collections.abc import Callable
 from dataclasses import astuple, replace
@@ -14,6 +15,14 @@ if TYPE_CHECKING:
     from np2torch.analysis.surroundings import Surroundings
 
 _IMPORT = re.compile(r"^[ \t]*((?:from [\w. ]+ )?import (?:\([^()]*\)|[^\n;]*))", re.MULTILINE)
+
+
+def preload(options: Options) -> None:
+    """Loads once what each forked worker would otherwise load for itself."""
+    from np2torch.ruleset.loader import load_rules
+
+    importlib.import_module("np2torch.translate")
+    load_rules(options.rule_files)
 
 
 def summary_of(unit: Unit, options: Options) -> Any:

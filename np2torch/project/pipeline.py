@@ -7,7 +7,7 @@ from typing import Any
 from np2torch.model import Translation, Unit
 from np2torch.project.cache import Cache, digest
 from np2torch.project.errors import Refusal
-from np2torch.project.jobs import as_translation, imports_only, summary_of, translation_of
+from np2torch.project.jobs import as_translation, imports_only, preload, summary_of, translation_of
 from np2torch.project.settings import Settings
 from np2torch.project.workers import Job, run_jobs
 
@@ -90,6 +90,8 @@ class Pipeline:
                     results[path] = Refusal(*arguments)
                 case _:
                     jobs.append(Job(path, len(units[path].text), run))
+        if len(jobs) > 1:
+            preload(self._options)
         for done, (job, result) in enumerate(run_jobs(jobs, self._workers), 1):
             results[job.name] = result
             name, key = f"{stage} {job.name}", work[job.name][0]

@@ -15,6 +15,7 @@ from np2torch.project.files import HELPER_MODULE, MAX_UNMARKED_FILES, project_so
 from np2torch.project.helpers import helper_change
 from np2torch.project.jobs import is_valid
 from np2torch.project.layout import Layout, depends_on_torch
+from np2torch.project.namespaces import with_namespaces
 from np2torch.project.pipeline import Pipeline, Progress
 from np2torch.project.plan import Change, Plan
 from np2torch.project.root import find_root
@@ -128,7 +129,7 @@ class _Planner:
         plan = self._plan
         cache = Cache(plan.root, plan.settings.options, plan.settings.cache)
         pipeline = Pipeline(plan.settings, cache, self._progress)
-        outcomes = pipeline.run(self._units, set(self._documents), self._encode)
+        outcomes = pipeline.run(with_namespaces(self._units), set(self._documents), self._encode)
         for name, outcome in sorted(outcomes.items()):
             if isinstance(outcome, Refusal):
                 self._refuse(name, outcome)

@@ -107,6 +107,37 @@ def test_oversized_file_is_refused(project):
     assert project.report(".", status=2)["findings"][0]["code"] == "too-large"
 
 
+GENERATED = {
+    "long sum": "return x + " + " + ".join(["1.5"] * 20_000),
+    "many branches": "if n == 0:\n        x = x + 1\n"
+    + "".join(f"    elif n == {n}:\n        x = x * {n}\n" for n in range(1, 501))
+    + "    return x",
+    "large literal": f"return x + np.array({list(range(100_000))}).sum()",
+}
+
+
+@pytest.mark.parametrize("kind", GENERATED)
+def test_generated_code_converts(project, kind):
+    head = "import numpy as np\n\n\ndef f(n):\n    x = np.zeros(3)\n    "
+    project.write({"a.py": head + GENERATED[kind] + "\n"})
+    assert project.report(".")["summary"]["functions_converted"] == 1
+    assert "x = torch.zeros(" in project.read("a.py")
+
+
+def test_nesting_past_the_limit_is_refused(project):
+    project.write({"a.py": "x = " + "(" * 50_000 + ")" * 50_000 + "\n"})
+    assert "too-large" in project.run("convert", ".", status=2).stderr
+
+
+def test_skip_comments(project):
+    skipped = "\n\ndef kept():  # np2torch: skip\n    return np.ones(3)\n"
+    statement = "y = np.eye(2)  # np2torch: skip\n"
+    project.write({"a.py": project.PLAIN + skipped + statement})
+    project.write({"b.py": "# np2torch: skip\n\n" + project.PLAIN})
+    assert project.converted_by(".") == {"a.py"}
+    assert skipped in project.read("a.py") and statement in project.read("a.py")
+
+
 def test_workers_give_what_one_process_gives(project):
     project.write({f"m{n}.py": project.PLAIN + "#" * 30_000 + "\n" for n in range(4)})
     one, two = (project.run("convert", ".", "--diff", "--no-cache", j) for j in ("-j1", "-j2"))

@@ -63,6 +63,14 @@ def test_hooks_under_pre_commit(project, source):
     project.git("add", "pkg/_np2torch.py")
     hook("np2torch", 0)
     hook("np2torch-check", 0)
+    # Later changes to the helper module have to be staged too.
+    project.write({"pkg/b.py": project.POLYFIT})
+    project.git("add", "pkg/b.py")
+    hook("np2torch", 1)
+    project.git("add", "pkg/b.py")
+    assert "Would write pkg/_np2torch.py" in hook("np2torch-check", 1)
+    project.git("add", "--update")
+    hook("np2torch", 0)
     installed = {folder.name for folder in home.glob("*/py_env*/lib/*/site-packages/*")}
     assert "libcst" in installed and not installed & {"torch", "numpy"}
 

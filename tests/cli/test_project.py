@@ -65,6 +65,22 @@ def test_callers_that_are_not_converted_keep_their_arrays(project, arguments):
     assert "@numpy_compatible" in project.run("convert", *arguments, "--diff").stdout
 
 
+@pytest.mark.parametrize(
+    ("statement", "beside"),
+    [
+        ("from lib.dsp import signals", {}),
+        ("import os, lib.dsp.signals as signals", {}),
+        ("from dsp import (\n    signals,  # all\n)", {}),
+        ("from lib.dsp import signals", {"lib/dsp/__init__.py": ""}),
+        ("from lib.dsp import signals", {"lib/dsp/sibling.py": "import signals\n"}),
+    ],
+)
+def test_caller_through_a_namespace_package_keeps_its_arrays(project, statement, beside):
+    caller = f"{statement}\n\nprint(signals.ramp().size)\n"
+    project.write({"lib/dsp/signals.py": project.PLAIN, "main.py": caller, **beside})
+    assert "@numpy_compatible" in project.run("convert", "lib", "--diff").stdout
+
+
 PACKAGING = {"pyproject.toml": '[project]\nname = "my-tool"\n'}
 
 

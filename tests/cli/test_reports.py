@@ -20,7 +20,7 @@ def test_text_leads_with_what_needs_a_person(project):
     assert lines[0].startswith("z.py:5:12: warning[as-strided] ")
     assert lines[1:3] == ["    " + project.WARNS.splitlines()[4].strip(), " " * 11 + "^"]
     assert lines[3].startswith("    Why: ") and lines[4].startswith("    What to do: ")
-    assert lines[-2].startswith("Functions: 1 converted, 0 bridged to NumPy, 1 left alone; 0 comp")
+    assert lines[-2] == "Functions: 1 converted, 1 bridged to NumPy, 0 left alone; 0 compiled."
     assert "needs torch" in lines[-1]
 
 
