@@ -79,7 +79,7 @@ class _Staging:
         self.current = target = change.path.resolve()  # a symlink stays one
         _check_unchanged(change)
         status = None if change.before is None else target.stat()
-        if status and not (status.st_mode & 0o222 and os.access(target, os.W_OK)):
+        if status and not os.access(target, os.W_OK):
             raise ProjectError(f"Nothing was written. {change.path} is read-only.")
         new, old = (self._stage(target, data, status) for data in (change.after, change.before))
         self._steps.append((target, change, new, old))

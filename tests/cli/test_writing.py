@@ -68,8 +68,10 @@ def before(project):
     return project.snapshot()
 
 
-def test_read_only_file_stops_the_whole_run(project, before):
+def test_read_only_file_stops_the_whole_run(project, before, monkeypatch):
     Path("pkg/z.py").chmod(0o444)
+    # Root may write to any file, so the check is made to answer as it does for other users.
+    monkeypatch.setattr(os, "access", lambda path, mode: bool(os.stat(path).st_mode & 0o200))
     assert "z.py is read-only" in project.run("convert", ".", status=2).stderr
     assert project.snapshot() == before
 
