@@ -52,6 +52,11 @@ class Magics:
             settled = len(masked)
         return masked
 
+    def are_intact(self, text: str) -> bool:
+        """Whether the converted text still has a stand-in for every magic."""
+        numbers = {*_MASKED.findall(text), *(found[1] for found in _MASKED_TIMED.findall(text))}
+        return len(numbers) == len(self._hidden)
+
     def restore(self, text: str) -> str:
         text = _MASKED_TIMED.sub(self._restore_timed, text)
         return _MASKED.sub(lambda match: self._hidden[int(match[1])], text)
@@ -65,6 +70,9 @@ class Magics:
             return [indent + text for text in lines]
         # Naming NumPy keeps its import for the magic.
         names = ", ".join(sorted(set(re.findall(r"\b(np|numpy)\b(?=[.?])", line))))
+        if not (indent or names or magic["target"]):
+            # Not a statement, so new imports go below a leading `%pip install`, not above it.
+            return [f"# np2torch_magic_{number}"]
         return [f"{indent}{magic['target'] or ''}np2torch_magic_{number}({names})"]
 
     def _restore_timed(self, match: re.Match[str]) -> str:

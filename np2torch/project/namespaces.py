@@ -41,7 +41,7 @@ def with_namespaces(units: dict[str, Unit]) -> dict[str, Unit]:
 def _imported_names(units: Iterable[Unit]) -> set[str]:
     """Each dotted name that is imported, and its leading parts."""
     statements = {found for unit in units for found in _IMPORT.findall("\n" + unit.text)}
-    imported = set()
+    imported: set[str] = set()
     for source, names in statements:
         for name in re.findall(r"[\w.*]+", re.sub(r"\bas +\w+|#.*", "", names)):
             parts = (f"{source}.{name}" if source else name).split(".")

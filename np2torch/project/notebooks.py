@@ -43,8 +43,8 @@ class Notebook:
 
     def encode(self, text: str) -> bytes:
         parts = re.split(rf"(?m)^[ \t]*{_CELL_BREAK}$", text)
-        if len(parts) != len(self._cells):
-            raise Refusal("internal-error", "The converted code no longer divides into the cells.")
+        if len(parts) != len(self._cells) or not self._magics.are_intact(text):
+            raise Refusal("internal-error", "The converted code cannot be put back into the cells.")
         pieces, position = [], 0
         for cell, part in zip(self._cells, parts):
             if part.strip("\n") != cell.text.strip("\n"):

@@ -75,14 +75,15 @@ def test_hooks_under_pre_commit(project, source):
     assert "libcst" in installed and not installed & {"torch", "numpy"}
 
 
-def test_wheel_converts_outside_the_checkout(project, source):
+def test_wheel_converts_the_demo_outside_the_checkout(project, source):
     target = project.root.parent / "installed"
     built = python("-m", "pip", "wheel", "--no-deps", "--wheel-dir", source / "dist", source)
     assert built.returncode == 0, built.stderr
     shutil.unpack_archive(next(source.glob("dist/*.whl")), target, "zip")
     shutil.rmtree(source)
-    project.write({"pkg/__init__.py": "", "pkg/a.py": project.INTERP})
+    shutil.copytree(REPOSITORY / "fixtures/demo", project.root, dirs_exist_ok=True)
     expected = project.run("convert", ".", "--diff", "--no-cache").stdout
+    assert "+import torch" in expected
     script = "import np2torch.cli as cli; print(cli.__file__, flush=True); cli.main()"
     result = python("-c", script, "convert", ".", "--diff", PYTHONPATH=str(target))
     assert result.stdout == f"{target / 'np2torch/cli.py'}\n{expected}", result.stderr

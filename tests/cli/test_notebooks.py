@@ -60,6 +60,11 @@ def test_magics_stay(project):
     assert "torch.zeros" in cells[1] and cells[2:] == kept
 
 
+def test_new_imports_come_after_installation(project):
+    cells = converted_cells(project, "%pip install torch", f"%env A=1\n{IMPORT}", "x = np.zeros(3)")
+    assert cells[:2] == ["%pip install torch", "%env A=1\nimport torch"]
+
+
 def test_code_in_timing_magics_is_converted(project):
     sources = ["%%time\nx = np.zeros(3)", "%timeit -n 2 np.ones(3)", "np.ones(3);"]
     cell, line, hidden = converted_cells(project, IMPORT, *sources)[1:]
