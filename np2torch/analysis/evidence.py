@@ -148,7 +148,10 @@ class Evidence:
         numeric = usage.shows_array or usage.has(us.ARITHMETIC)
         if usage.has(us.AS_DTYPE) and not numeric:
             return vl.UNKNOWN._replace(kinds=vl.DTYPE | vl.STR | vl.NONE)
+        if isinstance(constant, float) and not usage.has(us.AS_SEQUENCE | us.INDEX):
+            usage.flags &= ~us.AS_ITSELF
         if isinstance(constant, bool | str) and not numeric:
+            function.keeps_lists += [name] * (usage.has(us.AS_SEQUENCE | us.INDEX))
             return Value(vl.BOOL | vl.STR | vl.NONE)
         if usage.rules_out_array:
             function.keeps_lists += [name] * usage.has(us.AS_SEQUENCE | us.AS_ITSELF)

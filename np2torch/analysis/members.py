@@ -18,6 +18,8 @@ from np2torch.ruleset.rule import Rule
 
 NATIVE = vl.UNKNOWN._replace(kinds=vl.ANYTHING & ~vl.ARRAY | vl.NATIVE)
 FOREIGN = vl.OUTSIDE._replace(kinds=vl.OUTSIDE.kinds | vl.FOREIGN, memory=mem.OUTSIDE)
+FLOAT_LIMITS = "numpy.finfo"
+_FLOAT_LIMITS = ("eps", "epsneg", "max", "min", "tiny", "resolution", "smallest_normal")
 _PYTHON_TYPES = {"bool": dt.BOOL, "int": dt.INT64, "float": dt.FLOAT64, "complex": dt.COMPLEX128}
 
 
@@ -159,6 +161,13 @@ def member(frame: Frame, node: ast.Attribute, base: Value) -> Value:
         if not is_uncertain(frame, base, node.attr):
             return found
         results.append(found)
+    if base.only(vl.TENSOR) and not frame.function.native and isinstance(node.ctx, ast.Load):
+        # Torch may have an attribute of this name that NumPy lacks.
+        frame.facts.sites[node] = Site(Route.OUTPUT)
+        return vl.OUTSIDE
+    if base.targets - {vl.UNKNOWN_TARGET} == {FLOAT_LIMITS} and node.attr in _FLOAT_LIMITS:
+        limit = vl.tensor(base.dtypes, rk.SCALAR, base.usual)
+        return vl.either_form(limit) if vl.UNKNOWN_TARGET in base.targets else limit
     if base.may_be(vl.NATIVE):
         results.append(NATIVE)
     elif base.only(vl.NUMBER):
@@ -220,6 +229,10 @@ def result_of(frame: Frame, node: ast.expr, binding: Binding) -> Value:
     result = binding.result()
     if result.only(vl.TUPLE) and result.item and result.item.only(vl.INT):
         return result._replace(targets=frozenset({vl.SHAPE_TARGET}))
+    if binding.rule.name == FLOAT_LIMITS:
+        named = binding.given[0][1].value
+        dtypes, usual = (dt.real_part(d & dt.INEXACT) or dt.FLOAT for d in (named.dtypes, named.usual))
+        return Value(vl.OBJECT, dtypes, usual, targets=frozenset({FLOAT_LIMITS}))
     view = binding.view()
     if view and view[0] != "view" and result.holds(vl.TENSOR):
         kind = mem.STALE if view[0] == "stale" else mem.READONLY
@@ -254,7 +267,9 @@ def _of_unknown(frame: Frame, name: str, base: Value) -> Value:
     found = vl.OUTSIDE._replace(memory=frozenset({mem.ATTRIBUTE + name}))
     if base.may_be(vl.TUPLE) and base.item:  # a named tuple
         found = vl.join(found, base.item)
-    if name in frame.run.surroundings.tensor_attributes:
+    # A bridge converts what a named tuple or a dict with attributes holds.
+    bridged = base.may_be(vl.TUPLE) and base.may_be(vl.TENSOR) and base.item is None
+    if bridged or name in frame.run.surroundings.tensor_attributes:
         found = vl.either_form(found)
     owners = {cls.family: cls for cls in frame.run.classes_with_attribute(name)}
     for cls in owners.values():

@@ -74,6 +74,7 @@ Follow = Callable[[ast.AST, ast.AST], Usage | None]
 class UsageFinder:
     def __init__(self, parsed: Parsed, names: Names, rules: RuleSet, follow: Follow) -> None:
         self._parent, self._names, self._rules, self._follow = parsed.parent, names, rules, follow
+        self._no_list: dict[ast.AST, bool] = {}
 
     def of(self, loads: Iterable[ast.expr]) -> Usage:
         usage = Usage()
@@ -116,6 +117,8 @@ class UsageFinder:
                 return Usage(INDEX | AS_ITSELF)
             case ast.Slice():
                 return Usage(INTEGER | NO_LIST)
+            case ast.BinOp() if isinstance(parent.op, ast.Add | ast.Mult) and self._is_no_list(parent):
+                return Usage(ARITHMETIC | NO_LIST)
             case ast.BinOp():
                 return self._operand(
                     parent.op, parent.right if node is parent.left else parent.left
@@ -147,6 +150,12 @@ class UsageFinder:
             case ast.withitem() | ast.Raise():
                 return Usage(NOT_ARRAY)
         return Usage(AS_ITSELF)
+
+    def _is_no_list(self, result: ast.BinOp) -> bool:
+        """Whether what is done with a sum or product shows that it is not one of lists."""
+        if result not in self._no_list:
+            self._no_list[result] = self._at(result).has(NO_LIST)
+        return self._no_list[result]
 
     def _attribute(self, node: ast.Attribute) -> Usage:
         name = node.attr

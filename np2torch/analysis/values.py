@@ -234,7 +234,8 @@ def released(value: Value) -> Value:
 
     def change(v: Value) -> Value:
         kinds = v.kinds & ~TENSOR | NDARRAY if v.kinds & TENSOR else v.kinds
-        unknown = v.kinds & (CALLABLE | DTYPE)
+        ours = v.targets and all(t.startswith(("def:", "class:")) for t in v.targets)
+        unknown = (v.kinds & (CALLABLE | DTYPE) or "numpy.finfo" in v.targets) and not ours
         targets = v.targets | {UNKNOWN_TARGET} if unknown else v.targets - {SHAPE_TARGET}
         return v._replace(kinds=kinds, usual=v.dtypes, targets=targets)
 

@@ -6,7 +6,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis import memory as mem
 from np2torch.analysis import values as vl
 from np2torch.analysis.arguments import arguments_of
-from np2torch.analysis.facts import Site
+from np2torch.analysis.facts import Route, Site
 from np2torch.rewrite.casts import CastWriter, dtype_code
 from np2torch.rewrite.port import Port, is_simple
 from np2torch.ruleset.binding import Binding
@@ -18,6 +18,8 @@ _CONSUMERS = (ast.BinOp, ast.UnaryOp, ast.Compare)
 
 def rewrite_reference(port: Port, node: ast.Name | ast.Attribute, site: Site) -> None:
     """A NumPy name that is not called on the spot, or an attribute of an array."""
+    if site.route is Route.OUTPUT and isinstance(node, ast.Attribute):
+        return port.wrap(node.value, "shown")
     assert site.rule
     if site.binding and site.binding.method:
         assert isinstance(node, ast.Attribute)
@@ -59,8 +61,7 @@ def _replace_call(port: Port, node: ast.Call, code: str) -> None:
     written = [*map(port.argument, node.args)]
     written += [f"{keyword.arg}={port.argument(keyword.value)}" for keyword in node.keywords]
     if rest == ", ".join(written) + ")" and head.replace(".", "_").isidentifier():
-        if head != port.editor.code(node.func):
-            port.editor.replace(node.func, head, pr.ATOM)
+        port.editor.replace(node.func, head, pr.ATOM)
     else:
         port.editor.replace(node, code)
 

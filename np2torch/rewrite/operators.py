@@ -4,6 +4,7 @@ import ast
 from typing import NamedTuple
 
 from np2torch.analysis import dtypes as dt
+from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.operators import BITWISE, is_numeric, numeric_part, stays_raw
 from np2torch.analysis.promotion import promotes_alike, same_dtype
@@ -77,11 +78,14 @@ def _adapter(side: Value, other: Value) -> str | None:
     if side.only(vl.SEQUENCE | vl.ITERATOR):
         return "as_tensor" if other.only(vl.ARRAY) else "?"
     if side.may_be(vl.NDARRAY):
+        is_float = side.ranks == rk.SCALAR and side.dtypes == dt.FLOAT64 and side.only(_PLAIN)
+        if is_float and other.only(vl.TENSOR) and other.usual == dt.FLOAT64:
+            return None  # NumPy's float64 is a Python float
         if side.only(_PLAIN) or not other.only(vl.ARRAY):
             return "to_torch"
         return "operand"
-    meets_array = other.only(vl.ARRAY) and other.ranks != 1
-    return "operand" if side.may_be(vl.SEQUENCE) and meets_array and side.ranks & ~1 else None
+    meets_array = other.only(vl.ARRAY) and other.ranks != rk.SCALAR
+    return "operand" if side.may_be(vl.SEQUENCE) and meets_array and side.ranks & rk.DIMENSIONED else None
 
 
 def _adapted(side: Value, other: Value, adapter: str | None) -> Value:

@@ -2,6 +2,7 @@
 
 import ast
 
+from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.arguments import differs_in_torch
 from np2torch.analysis.facts import Facts, FunctionFacts
@@ -79,7 +80,7 @@ class Port:
 
 
 def may_hash_by_identity(value: Value) -> bool:
-    if value.may_be(vl.TENSOR) and value.ranks & 1:
+    if value.may_be(vl.TENSOR) and value.ranks & rk.SCALAR:
         return True
     return value.may_be(vl.TUPLE) and value.item is not None and may_hash_by_identity(value.item)
 
