@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from np2torch.project.plan import Plan
 
 # Commands in other modules, which are imported only when they are used.
-_LAZY_COMMANDS = {"rules": "np2torch.ruleset.command"}
+_LAZY_COMMANDS = {"rules": "np2torch.ruleset.command", "verify": "np2torch.verify.command"}
 _PATH = click.Path(path_type=Path)
 
 
@@ -88,6 +88,11 @@ def main() -> None:
 )
 @click.option(
     "--optimize/--no-optimize", help="Reshape loops for speed (the default), or port call for call."
+)
+@click.option(
+    "--profile",
+    metavar="FILE",
+    help="Choose the functions to compile by a profile, from `verify` or from cProfile.",
 )
 @click.option(
     "--only-faster", is_flag=True, help="Leave on NumPy the functions that torch makes slower."
@@ -163,11 +168,7 @@ def convert(
     gc.set_threshold(500_000, 20, 100)  # syntax trees are large and live long
     atexit.register(gc.freeze)  # nor need they be collected on the way out
     content = sys.stdin.buffer.read() if from_stdin else None
-    overrides = {
-        name: value
-        for name, value in settings.items()
-        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT
-    }
+    overrides = given_settings(ctx, settings)
     progress = ProgressBar(enabled=not quiet)
     try:
         sources = [stdin_filename or Path("stdin.py")] if from_stdin else paths
@@ -191,8 +192,15 @@ def convert(
     ctx.exit(_exit_code(plan, unfinished=bool(untracked or (check and plan.changes))))
 
 
+def given_settings(ctx: click.Context, settings: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: value
+        for name, value in settings.items()
+        if ctx.get_parameter_source(name) is not ParameterSource.DEFAULT
+    }
+
+
 def _check_usage(given: dict[str, Any], from_stdin: bool) -> None:
-    report: Path | None = given["report_file"]
     if from_stdin and len(given["paths"]) > 1:
         raise click.UsageError("- cannot be combined with other paths.")
     if given["stdin_filename"] and not from_stdin:
@@ -201,10 +209,14 @@ def _check_usage(given: dict[str, Any], from_stdin: bool) -> None:
         raise click.UsageError("--output cannot be combined with --diff, --check or -.")
     if given["quiet"] and given["verbose"]:
         raise click.UsageError("--quiet cannot be combined with --verbose.")
+    check_report_file("--report", given["report_file"])
+
+
+def check_report_file(option: str, report: Path | None) -> None:
     if report and report.suffix in (".py", ".ipynb"):
-        raise click.UsageError(f"--report would put the report in a source file, {report}.")
+        raise click.UsageError(f"{option} would put the report in a source file, {report}.")
     if report and not report.parent.is_dir():
-        raise click.UsageError(f"--report: there is no folder {report.parent}.")
+        raise click.UsageError(f"{option}: there is no folder {report.parent}.")
 
 
 def _print_patch(patch: bytes) -> None:

@@ -81,6 +81,8 @@ class _Planner:
             self._report(Finding(plan.name(link), 1, 1, "link-outside-project", "note", message))
         for file in sorted(selection.selected):
             self._read_selected(file)
+        if plan.settings.profile or plan.settings.only_faster:
+            self._apply_profile()
         if self._has_nothing_to_convert():
             plan.functions = {name: [] for name in self._documents}
         else:
@@ -102,6 +104,16 @@ class _Planner:
         unit = self._layout.unit(file, document.text)
         self._documents[name] = document
         self._units[name] = unit if content is None else replace(unit, package=None)
+
+    def _apply_profile(self) -> None:
+        from np2torch.verify.profiles import profile_reader
+
+        read = profile_reader(self._plan.root, self._plan.settings)
+        for name, unit in self._units.items():
+            reading = read(unit)
+            self._units[name] = replace(unit, profile=reading.measurements)
+            for finding in without_ignored(name, unit.text, reading.findings):
+                self._report(finding)
 
     def _has_nothing_to_convert(self) -> bool:
         """If no selected file names an array library, no new tensor can reach any of them."""

@@ -24,6 +24,7 @@ class Overrides(TypedDict, total=False):
     compile: Literal["auto", "always", "never"]
     random: Literal["numpy", "torch"]
     optimize: bool
+    profile: str | os.PathLike[str]
     only_faster: bool
     rules: Sequence[str | os.PathLike[str]]
     exclude: Sequence[str]
@@ -40,6 +41,7 @@ class Settings:
     compile: Literal["auto", "always", "never"] = "auto"
     random: Literal["numpy", "torch"] = "numpy"
     optimize: bool = True
+    profile: str = ""
     only_faster: bool = False
     rules: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
@@ -129,6 +131,8 @@ def _checked(table: Mapping[str, Any], base: Path, where: str) -> dict[str, Any]
             raise ProjectError(f"{where}: `{key}` must be {expected}, not {value!r}.")
         if key == "rules":
             value = [str((base / path).resolve()) for path in value]
+        elif key == "profile":
+            value = value and str((base / value).resolve())
         elif key == "ignore":
             _check_codes(value, where)
         values[key.replace("-", "_")] = tuple(value) if isinstance(value, list) else value
@@ -139,6 +143,8 @@ def _unmet_expectation(key: str, value: object) -> str | None:
     default = DEFAULTS[key]
     if key in CHOICES:
         return None if value in CHOICES[key] else f"one of {', '.join(CHOICES[key])}"
+    if key == "profile":
+        return None if isinstance(value, str | os.PathLike) else "a path"
     if isinstance(default, bool):
         return None if isinstance(value, bool) else "true or false"
     if isinstance(default, int):

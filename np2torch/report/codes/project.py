@@ -31,6 +31,14 @@ CODES: dict[str, Explanation] = {
         "A commit with the converted code but without its helper module would not run.",
         "`git add` the helper module.",
     ),
+    "stale-profile": Explanation(
+        "The profile was taken of other code than this file now holds.",
+        "Take a new profile, with `np2torch verify` or cProfile.",
+    ),
+    "slower-in-torch": Explanation(
+        "`np2torch verify` measured this function as slower after conversion than before.",
+        "`--only-faster` leaves it on NumPy. Convert it if it needs gradients or a GPU.",
+    ),
     "unknown-code": Explanation(
         "An `ignore[...]` comment names a code that does not exist, so it silences nothing.",
         "Correct the code. `np2torch explain` lists them all.",

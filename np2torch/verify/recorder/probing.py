@@ -1,0 +1,77 @@
+"""Disturbs the original by as much as a correct port may, to see how far its results move."""
+
+import sys
+from typing import Any
+
+from .leaves import MAX_VALUES, Leaf, unpacked
+
+_BITS = {2: "uint16", 4: "uint32", 8: "uint64"}
+_VECTORS = {"EigResult": (1,), "EighResult": (1,), "SVDResult": (0, 2)}
+
+
+class Jitter:
+    """Moves floats by a few units in the last place. `sign` -1 mirrors what +1 does."""
+
+    def __init__(self, sign: int, exact_too: bool) -> None:
+        self._sign, self._exact_too = sign, exact_too
+        self._generator: Any = None
+
+    def reseed(self, key: int) -> None:
+        self._generator, self._key = None, key
+
+    def _signs(self, shape: Any) -> Any:
+        if self._generator is None:
+            self._generator = sys.modules["numpy"].random.default_rng(abs(self._key))
+        return self._sign * (2 * self._generator.integers(0, 2, shape, dtype="int8") - 1)
+
+    def rounded(self, value: Any) -> Any:
+        """A result that nothing else refers to yet, as other arithmetic might have rounded it."""
+        numpy = sys.modules.get("numpy")
+        if numpy is None or not self._sign:
+            return value
+        if type(value) in (float, complex) or isinstance(value, numpy.inexact):
+            return type(value)(self.rounded(numpy.array(value))[()])
+        if type(value) is numpy.ndarray and value.dtype.kind in "fc" and value.flags.writeable:
+            for part in (value.real, value.imag) if value.dtype.kind == "c" else (value,):
+                self._move(part)
+        return value
+
+    def _move(self, part: Any) -> None:
+        if part.itemsize in _BITS and part.dtype.isnative:
+            bits = part.view(_BITS[part.itemsize])
+            # A number with few digits, such as 3.0 or 0.25, comes out the same in any library.
+            movable = (part != 0) if self._exact_too else (bits & 0x3F != 0)
+            steps = 2 * self._signs(part.shape) * (movable & sys.modules["numpy"].isfinite(part))
+            sys.modules["numpy"].add(bits, steps, out=bits, casting="unsafe", dtype=bits.dtype)
+
+    def returned(self, value: Any) -> Any:
+        """What a call gave. It may be in use elsewhere, which moving it in place respects."""
+        if type(value).__name__ in _VECTORS and self._sign:
+            signs = self._signs(value[0 if len(value) == 2 else 1].shape[-1])
+            for index in _VECTORS[type(value).__name__]:  # whose signs are the library's choice
+                vectors = value[index] if index < 2 else value[index].swapaxes(-1, -2)
+                vectors[..., : len(signs)] *= signs
+        if isinstance(value, tuple):
+            for item in value:
+                self.rounded(item)
+        return self.rounded(value)
+
+    def uninitialised(self, value: Any) -> Any:
+        if getattr(getattr(value, "dtype", None), "kind", "O") in "biufc":
+            value[...] = 77
+        return value
+
+    def drifted(self, value: Any, leaf: Leaf, drift: float) -> Any:
+        """An input as the converted code got it: exactly if it is small, else as far off."""
+        numpy = sys.modules["numpy"]
+        if isinstance(value, numpy.ndarray) and value.size > MAX_VALUES:
+            noise = numpy.random.default_rng(value.size).uniform(-drift, drift, value.shape)
+            theirs = value + noise
+        else:
+            parts = numpy.array(unpacked(leaf["values"]))
+            theirs = parts.view(complex) if "complex" in leaf["dtype"] else parts
+        if not isinstance(value, numpy.ndarray):
+            return type(value)(theirs[0])
+        if value.flags.writeable:
+            value[...] = theirs.reshape(value.shape)
+        return value
