@@ -1,5 +1,10 @@
 # Helpers that vectorised loops call.
 
+np2torch.are_arrays:
+  signature: "(*values)"
+  helper: are_arrays
+  returns: {kind: bool}
+
 np2torch.are_integers:
   signature: "(*values)"
   helper: are_integers
@@ -20,6 +25,7 @@ np2torch.split_range:
 np2torch.unfold_windows:
   signature: "(x: array, dim: int, size: int, step: int)"
   torch: x.unfold(dim, size, step)
+  helper: unfold_windows
   returns: {dtype: x, rank: x + 1, memory: x}
   fuses: true
 

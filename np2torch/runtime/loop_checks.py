@@ -20,6 +20,11 @@ _SUMMABLE = {
 }
 
 
+def are_arrays(*values: Any) -> bool:
+    """Whether each value has a shape and a length."""
+    return all(isinstance(value, torch.Tensor) and value.ndim for value in values)
+
+
 def are_integers(*values: Any) -> bool:
     """Whether each value indexes as one position."""
     return all(

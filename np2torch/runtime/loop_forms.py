@@ -18,9 +18,14 @@ def split_range(start: Any, stop: Any, item_size: Any) -> list[tuple[int, int]]:
     return [(first, min(first + step, int(stop))) for first in range(start, stop, step)]
 
 
+def unfold_windows(x: torch.Tensor, dim: int, size: int, step: int) -> torch.Tensor:
+    """A view of the windows along a dimension, which lie along a new last one."""
+    return x.unfold(dim, size, step)
+
+
 def scatter_add(x: torch.Tensor, key: tuple[Any, ...], values: Any) -> None:
     """`x[key] += values`, where an index that repeats is added to each time."""
-    indices = [torch.as_tensor(index, device=x.device).long() for index in key]
+    indices = tuple(torch.as_tensor(index, device=x.device).long() for index in key)
     x.index_put_(indices, torch.as_tensor(values, dtype=x.dtype, device=x.device), accumulate=True)
 
 

@@ -51,6 +51,6 @@ def binned(nest: Nest, function: str, value: Shaped) -> Shaped:
     nest.needs.summable(traits(value.term).sources)
     low, high = signs
     term = Binned(
-        function, axis, over, value.term, *keys, ends[low], ends[high], _CLOSED[low, high]
+        function, axis, over, value.term, keys.pop(), ends[low], ends[high], _CLOSED[low, high]
     )
     return Shaped(term, value.shape[1:])

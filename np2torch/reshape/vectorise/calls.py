@@ -8,6 +8,7 @@ from np2torch.reshape.vectorise.bins import binned
 from np2torch.reshape.vectorise.context import integer_literal
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.shapes import elementwise, matrix_product, reduced
+from np2torch.reshape.vectorise.stacks import CORES, stacked
 from np2torch.reshape.vectorise.terms import SELECT, Apply, Refused, Scalar, operator
 from np2torch.reshape.vectorise.traits import traits
 
@@ -44,6 +45,8 @@ def read_call(nest: Nest, node: ast.Call) -> Shaped:
     values = [nest.read(argument) for argument in arguments]
     if library == "numpy":
         return _numpy(nest, node, name, values)
+    if (library, name, len(values)) == ("builtins", "sum", 1):
+        return _python_sum(nest, nest.with_dimensions(values[0]))
     if name != "abs" and any(value.shape for value in values):
         raise Refused
     return (_math if library == "math" else _builtin)(nest, name, values)
@@ -51,7 +54,9 @@ def read_call(nest: Nest, node: ast.Call) -> Shaped:
 
 def _numpy(nest: Nest, node: ast.Call, name: str, values: list[Shaped]) -> Shaped:
     if name in ("dot", "matmul") and len(values) == 2:
-        return matrix_product(nest, *values, batches=name == "matmul")  # type: ignore[misc]
+        return matrix_product(nest, values[0], values[1], batches=name == "matmul")
+    if name in CORES:
+        return stacked(nest, name, values)
     if name == "outer" and len(values) == 2:
         column, row = (nest.with_dimensions(value) for value in values)
         if len(column.shape + row.shape) != 2:
@@ -87,6 +92,8 @@ def _builtin(nest: Nest, name: str, values: list[Shaped]) -> Shaped:
         if name == "int":
             nest.needs.finite(traits(values[0].term).inputs)
         return elementwise(nest, Apply(name, (), fractional=name == "float", weak=True), values)
+    if name == "pow" and len(values) == 2:
+        return elementwise(nest, operator("**"), values)
     if name not in ("max", "min") or len(values) < 2:
         raise Refused
     best = values[0]
@@ -96,6 +103,13 @@ def _builtin(nest: Nest, name: str, values: list[Shaped]) -> Shaped:
         beats = elementwise(nest, operator(">" if name == "max" else "<"), [value, best])
         best = elementwise(nest, SELECT, [beats, value, best])
     return best
+
+
+def _python_sum(nest: Nest, value: Shaped) -> Shaped:
+    if value.selection:
+        raise Refused
+    nest.needs.summable(traits(value.term).sources)
+    return reduced(nest, "sum", value, [0])
 
 
 def _shared(nest: Nest, value: Shaped) -> Shaped:

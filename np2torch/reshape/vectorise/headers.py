@@ -3,8 +3,7 @@
 import ast
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
-from np2torch.analysis.values import ARRAY, NUMBER, SEQUENCE
-from np2torch.reshape.vectorise.context import dotted
+from np2torch.reshape.vectorise.context import dotted, shape_owner
 from np2torch.reshape.vectorise.integers import as_affine, bounds, counted, segment, strided
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.terms import Access, Position, Refused, axes_of
@@ -12,20 +11,56 @@ from np2torch.reshape.vectorise.terms import Access, Position, Refused, axes_of
 Bindings = list[tuple[ast.expr, Shaped]]
 
 
-def read_header(nest: Nest, loop: ast.For) -> tuple[Axis, Bindings]:
-    """The loop's axis, and the value of each of its targets."""
+def read_header(nest: Nest, loop: ast.For) -> tuple[tuple[Axis, ...], Bindings]:
+    """The loop's axes, and the value of each of its targets."""
     # The check evaluates the bounds, which a flag may have kept the original from doing.
     if loop.orelse or any(not axes_of(condition) for condition in nest.conditions):
         raise Refused
-    source, backwards = loop.iter, False
+    origin = nest.facts.origin(loop.iter.func) if isinstance(loop.iter, ast.Call) else None
+    if origin not in ("itertools.product", "numpy.ndindex"):
+        axis, bindings = _single(nest, loop.target, loop.iter)
+        return (axis,), bindings
+    assert isinstance(loop.iter, ast.Call)
+    if not isinstance(loop.target, ast.Tuple) or loop.iter.keywords or not loop.iter.args:
+        raise Refused
+    targets, given = loop.target.elts, loop.iter.args
+    if origin == "numpy.ndindex":
+        stops = _shape(nest, given, len(targets))
+        ranges = [counted(nest, [ZERO], [n], dotted(t) or "") for t, n in zip(targets, stops)]
+        parts = [_counter(target, *counts) for target, counts in zip(targets, ranges)]
+    elif len(given) == len(targets) and all(nest.context.builtin(g) == "range" for g in given):
+        parts = [_single(nest, *pair) for pair in zip(targets, given)]
+    else:
+        raise Refused
+    return tuple(axis for axis, _ in parts), [pair for _, bindings in parts for pair in bindings]
+
+
+def _shape(nest: Nest, given: list[ast.expr], rank: int) -> list[Affine]:
+    whole = given[0].value if isinstance(given[0], ast.Starred) else given[0]
+    if len(given) == 1 and (array := shape_owner(whole)) and (name := nest.outside_name(array)):
+        nest.with_dimensions(nest.whole(array, name), rank)
+        stops: list[Affine | None] = [*nest.operand(array, name).lengths]
+    else:
+        stops = [as_affine(nest, node) for node in getattr(whole, "elts", given)]
+    if len(stops) != rank or None in stops:
+        raise Refused
+    return [stop for stop in stops if stop is not None]
+
+
+def _counter(target: ast.expr, axis: Axis, value: Affine) -> tuple[Axis, Bindings]:
+    return axis, [(target, Shaped(Position(value), integer=value))]
+
+
+def _single(nest: Nest, target: ast.expr, source: ast.expr) -> tuple[Axis, Bindings]:
+    backwards = False
     if isinstance(source, ast.Call) and nest.context.builtin(source) == "reversed":
         source, backwards = _arguments(source, 1)[0], True
     if isinstance(source, ast.Call) and nest.context.builtin(source) == "range":
-        axis, counter = _range(nest, _arguments(source, 3), dotted(loop.target) or "", backwards)
-        return axis, [(loop.target, Shaped(Position(counter), integer=counter))]
+        name = dotted(target) or ""
+        return _counter(target, *_range(nest, _arguments(source, 3), name, backwards))
     if backwards:
         raise Refused
-    return _elements(nest, loop.target, source)
+    return _elements(nest, target, source)
 
 
 def _arguments(call: ast.Call, most: int) -> list[ast.expr]:
@@ -35,7 +70,7 @@ def _arguments(call: ast.Call, most: int) -> list[ast.expr]:
 
 
 def _range(nest: Nest, given: list[ast.expr], name: str, backwards: bool) -> tuple[Axis, Affine]:
-    if len(given) == 2 and not backwards and (axis := segment(nest, *given, name)):
+    if len(given) == 2 and not backwards and (axis := segment(nest, given[0], given[1], name)):
         return axis, Affine.of(axis)
     if len(given) < 3:
         lowers = bounds(nest, given[0], "max") if len(given) == 2 else [ZERO]
@@ -83,10 +118,10 @@ def _elements(nest: Nest, target: ast.expr, source: ast.expr) -> tuple[Axis, Bin
     for _, array in pairs:
         if array is not None:
             name = nest.outside_name(array)
-            # The check takes its length, which an iterator does not have.
-            if name is None or not nest.facts.value(array).only(ARRAY | SEQUENCE | NUMBER):
+            if name is None:
                 raise Refused
             wholes[array] = nest.with_dimensions(nest.whole(array, name))
+            nest.needs.may_be_iterator(name)
     counter = next((dotted(part) for part, array in pairs if array is None), None)
     length = next(iter(wholes.values())).axes[0].stop
     axis, position = counted(nest, [ZERO], [length], counter or "")

@@ -33,7 +33,21 @@ def as_affine(nest: Nest, node: ast.expr) -> Affine | None:
         if len(parts) < 2 or node.keywords or any(p is None or p.axes for p in parts):
             return None
         return _atom(nest, f"{dotted(node.func)}({', '.join(map(str, parts))})", parts)
+    if isinstance(node, ast.Call) and nest.context.builtin(node) == "int":
+        return _truncated(nest, node)
     return _named(nest, node)
+
+
+def _truncated(nest: Nest, call: ast.Call) -> Affine | None:
+    """`int(...)` of arithmetic on numbers from outside."""
+    parts = [part for argument in call.args for part in ast.walk(argument)]
+    plain = (ast.BinOp, ast.operator, ast.Name, ast.Load, ast.Constant)
+    names = [part for part in parts if isinstance(part, ast.Name)]
+    if nest.conditions or call.keywords or not all(isinstance(part, plain) for part in parts):
+        return None
+    if not all(nest.outside_name(name) for name in names):
+        return None
+    return _atom(nest, ast.unparse(call), [])
 
 
 def _named(nest: Nest, node: ast.expr) -> Affine | None:
@@ -85,7 +99,7 @@ def _length_of_part(nest: Nest, node: ast.expr, dim: int) -> Affine | None:
         return None
     if Span(axis) not in term.indices:
         return None
-    nest.needs.operands[term.array].chained = True
+    nest.needs.may_be_nested_lists(term.array)
     return nest.length(term.array, term.indices.index(Span(axis)))
 
 

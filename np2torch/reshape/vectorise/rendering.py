@@ -4,7 +4,7 @@ import textwrap
 from dataclasses import dataclass
 
 from np2torch.analysis.affine import Axis
-from np2torch.reshape.vectorise.code import transposed
+from np2torch.reshape.vectorise.code import Code, method, transposed
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.requirements import PREFIX
 from np2torch.reshape.vectorise.terms import (
@@ -121,6 +121,7 @@ def render(nest: Nest, outer: Axis, steps: list[Step], finals: dict[str, Term]) 
         writer.lines = [f"for {start}, {stop} in {source}:", body]
     for name, term in finals.items():
         order = [index.axis for index in getattr(term, "indices", ()) if isinstance(index, Span)]
-        if name != (value := str(transposed(writer.write(term), order))):
-            writer.lines.append(f"{name} = {value}")
+        value = transposed(writer.write(term), order)
+        if name != str(value):
+            writer.lines.append(f"{name} = {Code(method(value.node, 'copy')) if order else value}")
     return Rendered("\n".join(writer.lines), size is not None)

@@ -1,6 +1,5 @@
 """What a vectorised loop assumes, and the run-time check of whatever is not proved."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -25,8 +24,8 @@ class Operand:
     needed: dict[int, list[Affine]] = field(default_factory=dict)
     lengths: list[Affine] = field(default_factory=list)
     written: bool = False
-    # Its rows are indexed again, as those of nested lists can be.
-    chained: bool = False
+    # What the check may say of it that raises on another object that the loop accepts.
+    risky: set[str] = field(default_factory=set)
 
 
 class Requirements:
@@ -63,6 +62,12 @@ class Requirements:
 
     def length(self, array: str, dim: int, least: Affine) -> None:
         self.operands[array].needed.setdefault(dim, []).append(least)
+
+    def may_be_nested_lists(self, name: str) -> None:
+        self.operands[name].risky.add(f"{name}.shape")
+
+    def may_be_iterator(self, name: str) -> None:
+        self.operands[name].risky.update((f"{name}.shape", f"len({name})"))
 
     def is_python_number(self, name: str) -> bool:
         return self.operands[name].value.only(NUMBER)
@@ -170,7 +175,7 @@ class Requirements:
         updates = {t: s for t, s in self._updates.items() if not self._update_is_proved(t, s)}
         arguments["updates"] = [_grouped((target, *terms)) for target, terms in updates.items()]
         checked = {name for target, terms in updates.items() for name in terms}
-        checked |= {target for target, terms in updates.items() if "1.0" in terms}
+        checked |= {target for target, terms in updates.items() if terms}
         for keyword, groups in self._groups.items():
             floats = self._groups.get("floats", {})
             arguments[keyword] = [
@@ -202,20 +207,13 @@ class Requirements:
             listed = (f"{keyword}=[{', '.join(items)}]" for keyword, items in arguments.items())
             clauses.append(f"{PREFIX}.vectorisable({', '.join(listed)})")
         clauses += ("{} == {}".format(*difference.sides()) for difference in self.equalities)
-        for name, operand in self.operands.items():
-            if operand.chained and not operand.value.only(ARRAY):
-                clauses = _safe_for_lists(name, clauses)
-        return clauses
-
-
-def _safe_for_lists(name: str, clauses: list[str]) -> list[str]:
-    """The clauses, so that nested lists fail them rather than raise."""
-    shape = re.compile(rf"(?<![\w.]){re.escape(name)}\.shape\[(\d)\]")
-    dims = {int(dim) for clause in clauses for dim in shape.findall(clause)}
-    if dims - {1}:
-        raise Refused
-    rewritten = [shape.sub(f"len({name}[0])", clause) for clause in clauses]
-    return [f"len({name}) > 0", *rewritten] if dims else clauses
+        unsure = [
+            name
+            for name, operand in self.operands.items()
+            if not operand.value.only(ARRAY)
+            and any(text in clause for text in operand.risky for clause in clauses)
+        ]
+        return [f"{PREFIX}.are_arrays({', '.join(unsure)})"] * bool(unsure) + clauses
 
 
 def _grouped(names: Sequence[str]) -> str:

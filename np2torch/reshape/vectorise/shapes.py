@@ -69,6 +69,8 @@ def elementwise(nest: Nest, template: Apply, values: Sequence[Shaped]) -> Shaped
     term = replace(template, operands=tuple(value.term for value in moved))
     _check_promotion(nest, term)
     if not is_total(term) or (term.function == "*" and nest.conditions and nest.screens_values):
+        if nest.conditions and not axes_of(term) and traits(term).weak:
+            raise Refused  # Python's own arithmetic may raise, where the original avoids it
         # A zero gradient times an infinite one is NaN, so unused operands must be harmless.
         first = int(term.function in ("/", "//", "%"))
         safe = (nest.made_safe(operand, shape, 1) for operand in term.operands[first:])

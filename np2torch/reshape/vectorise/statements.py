@@ -13,6 +13,7 @@ from np2torch.reshape.vectorise.integers import as_affine, bounds, require_integ
 from np2torch.reshape.vectorise.nest import Nest, Shaped, Total, assigned_names
 from np2torch.reshape.vectorise.recurrences import scan
 from np2torch.reshape.vectorise.shapes import elementwise
+from np2torch.reshape.vectorise.subscripts import unpacked
 from np2torch.reshape.vectorise.terms import (
     OPERATORS,
     Access,
@@ -35,7 +36,7 @@ from np2torch.reshape.vectorise.updates import Update, accumulated_names, as_upd
 
 
 def read_loop(nest: Nest, loop: ast.For) -> None:
-    axis, bindings = read_header(nest, loop)
+    axes, bindings = read_header(nest, loop)
     assigned, own_totals = assigned_names(loop), []
     accumulated = accumulated_names(loop, nest.context)
     for name in sorted(assigned):
@@ -43,20 +44,21 @@ def read_loop(nest: Nest, loop: ast.For) -> None:
         if held and held.is_view and held.shape and name in accumulated:
             continue
         nest.names.pop(name, None)
-        statement = recurrence_of(name, loop, nest.context) if nest.may_scan else None
+        may_scan = nest.may_scan and len(axes) == 1
+        statement = recurrence_of(name, loop, nest.context) if may_scan else None
         if statement and (held or not nest.loops):
             nest.recurrences[statement] = name, held or _from_outside(nest, statement, name)
         elif name in accumulated and (held or not nest.loops):
             nest.totals[name] = Total(held, len(nest.loops), len(nest.conditions))
             own_totals.append(name)
-    nest.loops += (axis,)
+    nest.loops += axes
     for target, value in bindings:
         if isinstance(value.term, Position) and isinstance(target, ast.Name):
             nest.bind(target.id, value)
         else:
             _assign(nest, target, value)
     read_block(nest, loop.body, ends_iteration=True)
-    nest.loops = nest.loops[:-1]
+    nest.loops = nest.loops[: -len(axes)]
     for name in assigned:
         nest.names.pop(name, None)
     for name in own_totals:
@@ -125,7 +127,8 @@ def _read_assignment(nest: Nest, statement: ast.Assign) -> None:
         pairs = list(zip(target.elts, values))
     else:
         pairs = [(target, _zeros(nest, target, value) or nest.read(value))]
-    extremes = [_extreme(nest, part) for part in getattr(value, "elts", [value] * len(pairs))]
+    sources = value.elts if isinstance(value, ast.Tuple) else [value] * len(pairs)
+    extremes = [_extreme(nest, source) for source in sources]
     for (target, result), extreme in zip(pairs, extremes):
         _assign(nest, target, replace(result, extreme=extreme))
 
@@ -159,6 +162,12 @@ def _kept(nest: Nest, name: str, value: Shaped) -> Shaped:
 def _assign(nest: Nest, target: ast.expr, value: Shaped) -> None:
     if isinstance(target, ast.Subscript):
         store(nest, nest.read(target), "", value)
+    elif isinstance(target, ast.Tuple):
+        entries = unpacked(nest, value, len(target.elts))
+        if not all(isinstance(part, ast.Name) for part in target.elts):
+            raise Refused
+        for part, entry in zip(target.elts, entries):
+            _assign(nest, part, entry)
     elif not isinstance(target, ast.Name):
         raise Refused
     elif value.selection or (value.is_view and value.shape):

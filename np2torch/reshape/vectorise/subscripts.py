@@ -26,13 +26,26 @@ def read_subscript(nest: Nest, node: ast.Subscript) -> Shaped:
     if base.selection:
         raise Refused
     if not name and isinstance(base.term, Access) and isinstance(base.term.array, str):
-        nest.needs.operands[base.term.array].chained = True
+        nest.needs.may_be_nested_lists(base.term.array)
     parts = index_parts(node)
     is_ellipsis = [isinstance(part, ast.Constant) and part.value is Ellipsis for part in parts]
     count = sum(not nest.context.is_new_axis(part) for part in parts) - sum(is_ellipsis)
     rest = [_EVERYTHING] * (len(nest.with_dimensions(base, count).shape) - count)
     place = is_ellipsis.index(True) if any(is_ellipsis) else len(parts)
     return _indexed(nest, base, [*parts[:place], *rest, *parts[place + 1 :]])
+
+
+def unpacked(nest: Nest, row: Shaped, count: int) -> list[Shaped]:
+    """The entries of a row of an array, which must have exactly that many."""
+    axis, term = nest.with_dimensions(row).shape[0], row.term
+    if not axis or not isinstance(term, Access) or not isinstance(term.array, str):
+        raise Refused
+    if Span(axis) not in term.indices or row.selection:
+        raise Refused
+    nest.needs.may_be_nested_lists(term.array)
+    nest.needs.equal(nest.length(term.array, term.indices.index(Span(axis))), Affine.of(count))
+    rest = [_EVERYTHING] * (len(row.shape) - 1)
+    return [_indexed(nest, row, [ast.Constant(place), *rest]) for place in range(count)]
 
 
 def _is_everything(part: ast.expr) -> bool:

@@ -42,16 +42,18 @@ def _as_one_store(steps: list[Step]) -> Step:
     current: Term = target
     seen: set[Variable] = set()
     for step in steps:
+        # Within an inner loop, the element's value changes from one read to the next.
+        overwrites = not (step.variable or step.operator)
+        if len(step.loops) > 1 and (overwrites or target in accesses(step.value)):
+            raise Refused
         read = _replaced(step.value, target, current)
         if step.variable:
             seen.add(step.variable)
             step.variable.value = read
-        elif step.target != target or step.operator not in ("", "-", "/"):
+            continue
+        if step.target != target or step.operator not in ("", "-", "/"):
             raise Refused
-        elif len(step.loops) > 1 and (not step.operator or target in accesses(step.value)):
-            raise Refused
-        else:
-            current = operator(step.operator, current, read) if step.operator else read
+        current = operator(step.operator, current, read) if step.operator else read
     value = inlined(current, seen)
     return replace(stores[-1], operator="", value=value, loops=stores[-1].loops[:1])
 
@@ -102,10 +104,10 @@ def as_triangular_solve(steps: list[Step], needs: Requirements) -> Step:
     if axis not in axes_of(right):
         raise Refused
     write = reference(target, step, needs)
-    for read in (access for part in (matrix, right, divisor) if part for access in accesses(part)):
-        if read.array == array and read != target:
-            if may_precede(write, reference(read, step, needs), needs.known, or_coincide=True):
-                raise Refused
+    reads = [access for part in (matrix, right, divisor) if part for access in accesses(part)]
+    others = [reference(r, step, needs) for r in reads if r.array == array and r != target]
+    if any(may_precede(write, read, needs.known, or_coincide=True) for read in others):
+        raise Refused
     if may_precede(write, write, needs.known):
         raise Refused
     needs.update(array, traits(matrix).sources | traits(right).sources, fractional=True)

@@ -126,11 +126,23 @@ class Scan:
     term: Term
 
 
-Term = Scalar | Position | Limit | Access | Apply | Reduce | Binned | Solve | Scan
+@dataclass(frozen=True)
+class Stacked:
+    """A function that takes each operand along its `cores`, and gives an array along `result`."""
+
+    function: str
+    operands: tuple[Term, ...]
+    cores: tuple[tuple[Axis, ...], ...]
+    result: tuple[Axis, ...]
+    fractional: bool
+
+
+Term = Scalar | Position | Limit | Access | Apply | Reduce | Binned | Solve | Scan | Stacked
 Index = Affine | Span | Term
 _TERM_FIELDS: dict[type, tuple[str, ...]] = {
     Access: ("indices",),
     Apply: ("operands",),
+    Stacked: ("operands",),
     Reduce: ("body", "conditions"),
     Binned: ("values", "keys", "lows", "highs"),
     Solve: ("matrix", "right"),
@@ -297,6 +309,8 @@ def axes_of(term: Index) -> set[Axis]:
     if isinstance(term, Reduce):
         rows = {axis.segments.row for axis in term.axes if axis.segments}
         return (axes | rows) - set(term.axes)
+    if isinstance(term, Stacked):
+        return axes.difference(*term.cores).union(term.result)
     if isinstance(term, Binned | Solve):
         return axes - {term.over if isinstance(term, Binned) else term.column}
     return axes
@@ -314,6 +328,8 @@ def substitute(term: Any, values: Mapping[Axis, Affine]) -> Any:
         return term.substitute(values)
     if isinstance(term, Position | Limit):
         return replace(term, value=term.value.substitute(values))
+    if isinstance(term, Stacked):
+        raise Refused
     if isinstance(term, Span) and term.axis in values:
         return _moved(term, values[term.axis])
     return map_children(term, lambda child: substitute(child, values))

@@ -9,6 +9,7 @@ from np2torch.reshape.vectorise.terms import (
     Position,
     Reduce,
     Scalar,
+    Stacked,
     Term,
     Variable,
     axes_of,
@@ -66,9 +67,9 @@ def traits(term: Term) -> Traits:
         return _applied(term)
     if isinstance(term, Reduce):
         return _reduced(term)
-    return replace(
-        _joined([traits(child) for child in children(term)]), weak=False, boolean=False, total=False
-    )
+    joined = _joined([traits(child) for child in children(term)])
+    fractional = joined.fractional or (isinstance(term, Stacked) and term.fractional)
+    return Traits(joined.sources, joined.inputs, fractional=fractional, total=False)
 
 
 def _joined(parts: list[Traits]) -> Traits:

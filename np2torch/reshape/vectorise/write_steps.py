@@ -1,8 +1,17 @@
 """Writing each step as a statement."""
 
+from np2torch.analysis import dtypes as dt
 from np2torch.analysis.affine import Affine
 from np2torch.reshape.vectorise.accumulating import is_scatter
-from np2torch.reshape.vectorise.code import Code, applied, arranged, call, method, parsed
+from np2torch.reshape.vectorise.code import (
+    Code,
+    applied,
+    arranged,
+    call,
+    method,
+    parsed,
+    transposed,
+)
 from np2torch.reshape.vectorise.terms import (
     REBIND,
     Reduce,
@@ -84,8 +93,22 @@ def _store(writer: Writer, step: Step, masks: list[Term]) -> None:
     elif symbol:
         value = writer.called(symbol, place, value)
     if masks:
-        value = writer.called("numpy.where", writer.mask(masks, place.axes), value, place)
+        mask = writer.mask(masks, place.axes)
+        if place.view and not value.axes and set(mask.axes) == set(place.axes[: len(mask.axes)]):
+            writer.lines.append(f"{place}[{transposed(mask, place.axes)}] = {value}")
+            return
+        value = writer.called("numpy.where", mask, _as_stored(writer, step, value), place)
     writer.lines.append(f"{target} = {_fitted(writer, value, place.axes)}")
+
+
+def _as_stored(writer: Writer, step: Step, value: Code) -> Code:
+    """The entries that stay must not pass through another dtype, as large integers lose digits."""
+    array, kind = str(step.target.array), traits(step.value)
+    target = writer.needs.operands[array].value
+    keeps_dtype = kind.sources <= {array} and not kind.fractional and not kind.loose
+    if keeps_dtype or dt.within(target.dtypes, dt.INEXACT):
+        return value
+    return Code(call("numpy.asarray", value, dtype=f"{array}.dtype"), value.axes)
 
 
 def _fitted(writer: Writer, value: Code, axes: tuple) -> Code:

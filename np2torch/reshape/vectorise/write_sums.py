@@ -184,6 +184,8 @@ class _Product:
             needs.summable(group)
         for host, masks in enumerate(self._masks):
             for part in self._unmasked_by(host) if masks else ():
+                if writer.blocked and traits(part).inputs & needs.written:
+                    raise Refused  # an earlier block may have changed what the check saw
                 needs.finite(traits(part).inputs)
         with writer.under(self._total.conditions):
             codes = [masked(writer, m, f, "0") for m, f in zip(self._masks, self._factors)]

@@ -1,5 +1,7 @@
 """Writing a term as one NumPy expression for all iterations."""
 
+import ast
+
 from np2torch.analysis.affine import Affine
 from np2torch.reshape.vectorise.code import (
     Code,
@@ -12,6 +14,7 @@ from np2torch.reshape.vectorise.code import (
     verbatim,
 )
 from np2torch.reshape.vectorise.requirements import PREFIX
+from np2torch.reshape.vectorise.stacks import CORES
 from np2torch.reshape.vectorise.terms import (
     Access,
     Apply,
@@ -23,9 +26,11 @@ from np2torch.reshape.vectorise.terms import (
     Scalar,
     Scan,
     Solve,
+    Stacked,
     Term,
     axes_of,
     conjuncts,
+    in_order,
     literal,
     negation,
 )
@@ -51,6 +56,8 @@ def write_term(writer: Writer, term: Term) -> Code:
         return _bins(writer, term)
     if isinstance(term, Solve):
         return _solve(writer, term)
+    if isinstance(term, Stacked):
+        return _stacked(writer, term)
     if isinstance(term, Scan):
         return _scan(writer, term)
     return _applied(writer, term)
@@ -113,6 +120,20 @@ def _scan(writer: Writer, scan: Scan) -> Code:
     return writer.result(call("linear_recurrence", first, factor, terms, **options), terms.axes)
 
 
+def _stacked(writer: Writer, term: Stacked) -> Code:
+    batch = in_order(axes_of(term) - set(term.result))
+    codes = [writer.write(operand) for operand in term.operands]
+    writer.made += [set(code.axes) for code in codes]
+    operands = [str(arranged(code, batch + core)) for code, core in zip(codes, term.cores)]
+    function, keywords = f"numpy.{term.function}", CORES[term.function].keywords
+    if term.function != "linalg.solve":
+        node = call(function, *operands, *[keywords] * bool(keywords))
+    else:  # only a column can be one of a stack of right-hand sides
+        column = ast.Subscript(parsed(operands[1]), verbatim("..., None"))
+        node = ast.Subscript(call(function, operands[0], Code(column)), verbatim("..., 0"))
+    return writer.result(node, batch + term.result)
+
+
 def _bins(writer: Writer, term: Binned) -> Code:
     values = writer.write(term.values)
     rest = [axis for axis in values.axes if axis is not term.over]
@@ -123,6 +144,8 @@ def _bins(writer: Writer, term: Binned) -> Code:
 
 
 def _solve(writer: Writer, term: Solve) -> Code:
+    if term.axis is writer.blocked:
+        raise Refused
     matrix = transposed(writer.write(term.matrix), (term.axis, term.column))
     options = {"upper": term.axis.descending} | (
         {"unit_diagonal": True} if term.unit_diagonal else {}

@@ -134,7 +134,7 @@ class Writer:
         """The operands in forms that broadcast together, and the axes of the result."""
         wanted = in_order(axis for code in codes for axis in code.axes)
         codes = [self.along_segments(code, wanted) for code in codes]
-        axes = list(max((code.axes for code in codes), key=len))
+        axes = list(max(codes, key=lambda code: len(code.axes)).axes)
         for axis in (axis for axis in wanted if axis not in axes):
             before = [
                 p for p, other in enumerate(axes) if self.sort_key(other) < self.sort_key(axis)
