@@ -47,10 +47,16 @@ class _Attempt:
         unit, facts = self._unit, self._infer(parsed)
         editor, origins = Editor(parsed), None
         reshaped = self._reshape(parsed, facts, editor)
-        if editor.changed(parsed.tree):
+        while editor.changed(parsed.tree):
             rendered = editor.render(None)
-            parsed, origins = parse(rendered.text), rendered.origins
-            facts, editor = self._infer(parsed), Editor(parsed, frozenset(rendered.changed_lines))
+            new = parse(rendered.text)
+            new_facts = self._infer(new)
+            if not _undo_where_stuck(facts, new_facts):
+                parsed, facts, origins = new, new_facts, rendered.origins
+                editor = Editor(parsed, frozenset(rendered.changed_lines))
+                break
+            editor = Editor(parsed)
+            reshaped = self._reshape(parsed, facts, editor)
         rewriter = ModuleRewriter(
             facts, editor, unit, self._surroundings, self._rules, self._options
         )
@@ -73,6 +79,17 @@ class _Attempt:
             editor.rollback(parsed.tree)
             message = f"loops are not reshaped in this file: {type(error).__name__}: {error}"
             return Reshaped([Finding(self._unit.path, 1, 1, "internal-error", "error", message)])
+
+
+def _undo_where_stuck(before: Facts, after: Facts) -> bool:
+    """Rule out reshaping where it would keep a function on NumPy. Says whether it would."""
+    stuck = {function.qualname for function in after.functions.values() if function.stays}
+    stuck -= {function.qualname for function in before.functions.values() if function.stays}
+    open_functions = [function for function in before.functions.values() if function.may_reshape]
+    blamed = [function for function in open_functions if function.qualname in stuck]
+    for function in blamed or (open_functions if stuck else []):
+        function.may_reshape = False
+    return bool(stuck and open_functions)
 
 
 def _distinct(findings: list[Finding]) -> list[Finding]:

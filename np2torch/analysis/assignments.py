@@ -36,6 +36,9 @@ KEY = vl.OUTSIDE._replace(kinds=vl.ANYTHING & ~vl.ARRAY, item=Value(vl.NUMBER | 
 def adopt(frame: Frame, targets: list[ast.expr], source: ast.expr, value: Value) -> Value:
     """Make ndarrays tensors where they are assigned, if they go on to be used as arrays."""
     frame.facts.adopted.discard(source)
+    if len(targets) == 1 and (variable := frame.facts.scopes.variable.get(targets[0])):
+        if len(variable.bindings) == 1:
+            value = frame.run.evidence.of_variable(variable).applied_to(value)
     if frame.function.native or not value.holds(vl.NDARRAY) or value.may_be(vl.EXOTIC):
         return value
     names = [name for target in targets for name in getattr(target, "elts", [target])]
@@ -144,6 +147,11 @@ def _store_attribute(frame: Frame, target: ast.Attribute, value: Value, source: 
         for setter in methods_named(cls, target.attr):
             frame.function.callees[setter] = True
     frame.run.store_attribute(target, value, frame)
+    own = frame.own_attribute(target.attr)
+    frame.environment.pop(own, None)
+    if cls and not methods_named(cls, target.attr) and value.only(vl.TENSOR | vl.NUMBER):
+        memory = mem.storage(value.memory) | {mem.ATTRIBUTE + target.attr}
+        frame.environment[own] = value._replace(memory=memory)
     variable = facts.scopes.variable.get(source)
     if variable and variable in frame.environment and value.holds(vl.ARRAY):
         known = frame.environment[variable]
@@ -171,7 +179,7 @@ def is_sole_owner(frame: Frame, node: ast.expr, views: bool = False) -> bool:
     if views:
         return not isinstance(frame.run.parsed.parent(variable.bindings[0]), ast.arguments)
     others = (other for holder, other in frame.environment.items() if holder is not variable)
-    marked = any(label[0] == "@" for label in value.memory)
+    marked = any(label[0] == "@" and label != mem.VIEW for label in value.memory)
     shared = value.memory & frame.escaped or any(mem.overlap(value, other) for other in others)
     return not marked and not shared
 

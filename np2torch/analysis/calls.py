@@ -22,10 +22,26 @@ from np2torch.analysis.names import HELPERS, library
 from np2torch.analysis.project_calls import call_class, call_export, call_functions
 from np2torch.analysis.values import Value
 
+_LEAVES_OBJECTS_ALONE = (
+    Route.RULE,
+    Route.CAST,
+    Route.DRAW,
+    Route.MATH,
+    Route.BUILTIN,
+    Route.CONTAINER,
+)
 _CALLED_BACK = vl.adopted(vl.UNKNOWN)._replace(memory=mem.OUTSIDE)
 
 
 def call(frame: Frame, node: ast.Call) -> Value:
+    value = _call(frame, node)
+    site = frame.facts.sites.get(node)
+    if site is None or site.route not in _LEAVES_OBJECTS_ALONE:
+        frame.forget_attributes()
+    return value
+
+
+def _call(frame: Frame, node: ast.Call) -> Value:
     frame.facts.sites.pop(node, None)
     callee = node.func
     is_method = isinstance(callee, ast.Attribute) and not is_named_callee(frame, callee)
@@ -172,7 +188,7 @@ def _other_method(frame: Frame, node: ast.Call, callee: ast.Attribute, base: Val
     if classes and vl.UNKNOWN_TARGET not in base.targets:
         methods = [method for cls in classes for method in methods_named(cls, name)]
         replaceable = facts.faced and any(map(is_abstract, methods))
-        if name in run.surroundings.unconverted_methods or replaceable:
+        if name in run.surroundings.overridden or replaceable:
             frame.function.callees |= dict.fromkeys(methods, True)
             return _called_back(frame, node)
         if methods and not run.stores_attribute(name):

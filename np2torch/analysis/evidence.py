@@ -127,7 +127,7 @@ class Evidence:
             if parameter in (arguments.vararg, arguments.kwarg):
                 kind = vl.TUPLE if parameter is arguments.vararg else vl.DICT
                 value = vl.container(kind, value or _ARGUMENT)
-                function.keeps_lists += [name] * value.holds(vl.SEQUENCE & ~kind)
+                function.keeps_lists += [name] * bool(function.scope.variables[name].loads)
             elif value is None:
                 value = self._unannotated(function, name, usage, fallbacks.get(name))
             elif value.may_be(vl.SEQUENCE):
@@ -152,7 +152,8 @@ class Evidence:
             usage.flags &= ~us.AS_ITSELF
         if isinstance(constant, bool | str) and not numeric:
             function.keeps_lists += [name] * (usage.has(us.AS_SEQUENCE | us.INDEX))
-            return Value(vl.BOOL | vl.STR | vl.NONE)
+            other = _ARGUMENT.narrowed(~vl.TENSOR)._replace(item=_ARGUMENT.narrowed(~vl.TENSOR))
+            return other if isinstance(constant, str) else Value(vl.BOOL | vl.INT | vl.STR)
         if usage.rules_out_array:
             function.keeps_lists += [name] * usage.has(us.AS_SEQUENCE | us.AS_ITSELF)
             return _ARGUMENT._replace(kinds=_REAL | _OTHERS, item=_ARGUMENT)

@@ -118,6 +118,7 @@ def _yield(frame: Frame, node: ast.Yield | ast.YieldFrom) -> Value:
     if isinstance(node, ast.YieldFrom):
         value = entries_of(frame, node.value)
     frame.escape(value)
+    frame.forget_attributes()
     frame.yielded = vl.join(frame.yielded, value)
     return vl.UNKNOWN
 

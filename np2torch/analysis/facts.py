@@ -91,6 +91,7 @@ class FunctionFacts:
     # NumPy in gives NumPy out.
     faced: bool = False
     involved: bool = False
+    may_reshape: bool = True
     settled_as_staying: bool = False
     usage: dict[str, Usage] = field(default_factory=dict)
     always_tensors: list[str] = field(default_factory=list)
@@ -155,6 +156,7 @@ class Facts:
     functions: dict[ast.AST, FunctionFacts]
     classes: dict[ast.AST, ClassFacts]
     faced: bool = False
+    writes_through_views: bool = False
     has_torch: bool = False
     imports_numpy: bool = False
     libraries: dict[FunctionFacts, set[str]] = field(default_factory=dict)

@@ -28,6 +28,9 @@ def merged(*environments: Environment | None) -> Environment | None:
             known = result.get(variable)
             if known is not value:
                 result[variable] = value if known is None else vl.join(known, value)
+    for variable in [v for v in result if v.name[0] == "."]:
+        if not all(variable in environment for environment in live):
+            del result[variable]
     return result
 
 
@@ -49,6 +52,7 @@ class Frame:
         # For a variable that names a container from elsewhere, the expression it came from.
         self.sources: dict[Variable, ast.expr] = {}
         self._has_views = False
+        self._attributes: dict[str, Variable] = {}
 
     def evaluate(self, node: ast.expr) -> Value:
         value = self.facts.values[node] = self.run.evaluators[type(node)](self, node)
@@ -78,6 +82,16 @@ class Frame:
                 )
                 return False
         return True
+
+    def own_attribute(self, name: str) -> Variable:
+        """Stands for `self.name`, from an assignment to it up to a call that might make another."""
+        if name not in self._attributes:
+            self._attributes[name] = Variable(f".{name}", self.function.scope)
+        return self._attributes[name]
+
+    def forget_attributes(self) -> None:
+        for variable in self._attributes.values():
+            self.environment.pop(variable, None)
 
     def owns(self, variable: Variable) -> bool:
         return variable.scope.function() is self.function.scope
@@ -123,6 +137,7 @@ class Frame:
             return
         self.run.views.flag(target.memory, (mem.STALE, mem.READONLY))
         self.written |= mem.storage(target.memory)
+        self.facts.writes_through_views |= mem.VIEW in target.memory
         self._spoil(mem.storage(target.memory), pending, mem.ALL_VIEWS)
 
     def suspect_write(self, target: Value) -> None:

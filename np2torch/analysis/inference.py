@@ -276,6 +276,8 @@ class Inference:
         stored = self.surroundings.stored.get(name)
         if exposed or stored is not None or (not family and not value.kinds):
             value = vl.join(value, _set_outside(value, stored))
+        if len({owner.family for owner in self.classes_with_attribute(name)}) <= 1 or own:
+            value = self.evidence.of_attribute(name).applied_to(value)
         value = vl.with_memory(value, frozenset({mem.ATTRIBUTE + name}))
         if not own:
             return vl.either_form(value) if self.facts.faced else vl.unguarded(value)

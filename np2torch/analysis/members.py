@@ -152,7 +152,8 @@ def member(frame: Frame, node: ast.Attribute, base: Value) -> Value:
     if not base.kinds:
         return vl.NEVER
     if cls := class_of_receiver(node.value, frame.facts):
-        return _of_instance(frame, cls, node.attr, own=True)
+        just_set = not frame.in_lambda and frame.environment.get(frame.own_attribute(node.attr))
+        return just_set or _of_instance(frame, cls, node.attr, own=True)
     results = [_of_instance(frame, cls, node.attr, own=False) for cls in frame.run.classes_of(base)]
     if base.may_be(vl.DTYPE) and (rule := frame.rules.get(f"dtype.{node.attr}")):
         if base.only(vl.DTYPE | vl.STR | vl.NONE):
@@ -231,13 +232,23 @@ def result_of(frame: Frame, node: ast.expr, binding: Binding) -> Value:
         return result._replace(targets=frozenset({vl.SHAPE_TARGET}))
     if binding.rule.name == FLOAT_LIMITS:
         named = binding.given[0][1].value
-        dtypes, usual = (dt.real_part(d & dt.INEXACT) or dt.FLOAT for d in (named.dtypes, named.usual))
+        dtypes, usual = (
+            dt.real_part(d & dt.INEXACT) or dt.FLOAT for d in (named.dtypes, named.usual)
+        )
         return Value(vl.OBJECT, dtypes, usual, targets=frozenset({FLOAT_LIMITS}))
     view = binding.view()
     if view and view[0] != "view" and result.holds(vl.TENSOR):
         kind = mem.STALE if view[0] == "stale" else mem.READONLY
         marked = frame.run.views.marked(view[1].value, kind, node)
         return vl.with_memory(result, marked.memory)
+    if view and isinstance(node, ast.Call) and not binding.out and result.only(vl.TENSOR):
+        return result._replace(memory=result.memory | {mem.VIEW})
+    if (
+        not view
+        and result.ranks & rk.DIMENSIONED
+        and any(p.kind == "shape" for p, _ in binding.given)
+    ):
+        return result._replace(ranks=result.ranks & rk.DIMENSIONED)  # never a NumPy scalar
     return result
 
 

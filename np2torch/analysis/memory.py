@@ -17,6 +17,7 @@ STALE = "@stale:"  # a view in NumPy, a copy in torch
 READONLY = "@readonly:"
 ENTRIES = (ELEMENT, ELEMENTS)
 ALL_VIEWS = (*ENTRIES, STALE)
+VIEW = "@view"  # one that a rule makes, which may depend on the layout of the array
 _SPOILED = "@spoiled"
 
 

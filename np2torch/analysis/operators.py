@@ -126,7 +126,15 @@ def _on_numbers(operator: ast.AST, left: Value, right: Value, exponent: object) 
         numbers, result = 0, result._replace(ranks=_product_ranks(left, right))
     if result.dtypes & dt.BOOL and isinstance(operator, (ast.FloorDiv, ast.Mod, ast.Pow)):
         result = result._replace(dtypes=result.dtypes | dt.INT8, symbol=None)
+    if numbers & vl.INT and _may_be_huge(operator, left, right):
+        result = result._replace(targets=frozenset({vl.HUGE_TARGET}))
     return result._replace(kinds=result.kinds & ~vl.NUMBER | numbers)
+
+
+def _may_be_huge(operator: ast.AST, left: Value, right: Value) -> bool:
+    if isinstance(operator, ast.Pow) and type(left.constant) is type(right.constant) is int:
+        return left.constant.bit_length() * right.constant >= 63
+    return vl.HUGE_TARGET in left.targets | right.targets and not isinstance(operator, ast.Mod)
 
 
 def _product_ranks(left: Value, right: Value) -> int:

@@ -209,6 +209,8 @@ def math_function(frame: Frame, node: ast.Call, origin: str) -> Value:
     name = origin.removeprefix("math.")
     frame.facts.sites[node] = Site(Route.MATH, name)
     values = [frame.facts.value(argument) for argument in arguments_of(node)]
+    if name in ("factorial", "comb", "perm"):
+        return _INT._replace(targets=frozenset({vl.HUGE_TARGET}))
     if name in _WHOLE_MATH or name in _TEST_MATH:
         return _INT if name in _WHOLE_MATH else _BOOL
     if name == "prod":

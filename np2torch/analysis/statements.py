@@ -125,7 +125,7 @@ def _loop(frame: Frame, node: ast.For | ast.AsyncFor | ast.While) -> None:
 def _settled(before: Environment, after: Environment, frame: Frame) -> bool:
     if any(variable in after and variable not in before for variable in frame.missed):
         return False
-    return all(after[variable] == value for variable, value in before.items())
+    return all(after.get(variable) == value for variable, value in before.items())
 
 
 def _try(frame: Frame, node: ast.Try) -> None:

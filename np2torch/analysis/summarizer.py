@@ -53,6 +53,7 @@ class Summarizer:
             aliases={n: v.origin for n, v in scopes.module.variables.items() if v.origin},
             references=self._references(),
             definitions=self._definitions(functions),
+            bases=self._bases(),
             attributes=sorted(scopes.attributes),
             stored=self._stored(),
             tensor_attributes=self._tensor_attributes(),
@@ -81,6 +82,16 @@ class Summarizer:
                 found.add(origin)
                 current = self._parsed.parent(current)
         return sorted(found)
+
+    def _bases(self) -> dict[str, list[str]]:
+        return {
+            cls.scope.qualname: [
+                *filter(_may_be_project, filter(None, cls.outside_bases)),
+                *(f"{self._unit.module}.{base.scope.qualname}" for base in cls.bases),
+            ]
+            for cls in self._facts.classes.values()
+            if cls.node.bases
+        }
 
     def _state(self, function: FunctionFacts) -> str:
         if function.left or self._skipped:

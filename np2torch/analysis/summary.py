@@ -32,6 +32,7 @@ class Summary:
     aliases: dict[str, str] = field(default_factory=dict)
     references: list[str] = field(default_factory=list)
     definitions: dict[str, Definition] = field(default_factory=dict)
+    bases: dict[str, list[str]] = field(default_factory=dict)  # by class
     attributes: list[str] = field(default_factory=list)
     # Attributes that it sets on others' objects, with the kinds of value besides arrays.
     stored: dict[str, int] = field(default_factory=dict)

@@ -37,6 +37,7 @@ class Surroundings:
     reached: frozenset[str] = frozenset()  # given arrays by converted code elsewhere
     given_exotic: dict[str, str] = field(default_factory=dict)
     stored: dict[str, int] = field(default_factory=dict)
+    overridden: frozenset[str] = frozenset()  # methods, by subclasses that stay on NumPy
     # Of the attributes that this module uses, as other modules define them:
     tensor_attributes: frozenset[str] = frozenset()
     converted_methods: frozenset[str] = frozenset()
@@ -84,10 +85,13 @@ class ProjectIndex:
     def _resolve(self, name: str, user: str, depth: int = 0) -> tuple[str, Place | None]:
         """Where a dotted name leads, through re-exports: its true name, and its definition."""
         key = name, user if name.startswith("*") else user.rpartition("/")[0]
-        if key not in self._resolved:
-            self._resolved[key] = name, None  # for a cycle of imports
-            self._resolved[key] = self._follow(name, user, depth)
-        return self._resolved[key]
+        if key in self._resolved:
+            return self._resolved[key]
+        self._resolved[key] = name, None  # for a cycle of imports
+        found = self._resolved[key] = self._follow(name, user, depth)
+        if depth and found[1] is None:  # it may have run into such a cycle
+            del self._resolved[key]
+        return found
 
     def _follow(self, name: str, user: str, depth: int) -> tuple[str, Place | None]:
         parts = name.split(".")
@@ -115,7 +119,7 @@ class ProjectIndex:
         for star in reversed(stars):
             spelled = ".".join([star, *parts])
             found = self._resolve(spelled, path, depth + 1)
-            if found[1] or found[0] != spelled:
+            if found[1] or found[0].partition(".")[0] not in {*self._project, star}:
                 return found
         if "numpy" in stars and depth and not parts[0].startswith("_"):
             return ".".join(["numpy", *parts]), None
@@ -278,12 +282,34 @@ class ProjectIndex:
             reached=frozenset(name for place, name in self._reached if place == path),
             given_exotic={name: code for (p, name), code in self._exotic.items() if p == path},
             stored=stored,
+            overridden=frozenset(self._overridden.get(path, ())),
             tensor_attributes=frozenset(n for n in summary.attributes if others("tensors", n)),
             converted_methods=frozenset(name for name, takes in methods.items() if all(takes)),
             unconverted_methods=frozenset(
                 name for name, takes in methods.items() if not all(takes)
             ),
         )
+
+    @cached_property
+    def _overridden(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for path, summary in self._summaries.items():
+            for cls in summary.bases:
+                methods = {
+                    name.removeprefix(f"{cls}.")
+                    for name in summary.definitions
+                    if name.startswith(f"{cls}.") and not self._takes_tensors((path, name))
+                }
+                for ancestor, _ in self._ancestors((path, cls), 0):
+                    if ancestor != path:
+                        found.setdefault(ancestor, set()).update(methods - {"__init__"})
+        return found
+
+    def _ancestors(self, cls: Place, depth: int) -> Iterator[Place]:
+        for base in self._summaries[cls[0]].bases.get(cls[1], ()) if depth < _LONGEST_CHAIN else ():
+            if place := self._resolve(base, cls[0])[1]:
+                yield place
+                yield from self._ancestors(place, depth + 1)
 
     def _is_imported_bare(self, path: str) -> bool:
         package, _, name = self._summaries[path].module.rpartition(".")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from np2torch.analysis import libraries
+from np2torch.analysis import values as vl
 from np2torch.analysis.names import Names, library
 from np2torch.ruleset.loader import RuleSet
 from np2torch.ruleset.rule import Rule
@@ -56,6 +57,15 @@ class Usage:
     @property
     def rules_out_array(self) -> bool:
         return self.has(NOT_ARRAY) and not self.has(TYPE_TESTED | ARRAY_LIKE | ARITHMETIC)
+
+    def applied_to(self, value: vl.Value) -> vl.Value:
+        """A value of unknown origin that is used as an array is one, or stands for one."""
+        if not self.has(ARRAY_SYNTAX) or self.has(NOT_ARRAY | TYPE_TESTED):
+            return value
+        if not value.may_be(vl.TENSOR) or value.may_be(vl.FOREIGN):
+            return value
+        listed = vl.SEQUENCE if value.item is not None else 0
+        return value.narrowed(vl.ARRAY | vl.EXOTIC | vl.NATIVE | vl.NUMBER | vl.NONE | listed)
 
     @property
     def takes_list_as_array(self) -> bool:
@@ -117,7 +127,9 @@ class UsageFinder:
                 return Usage(INDEX | AS_ITSELF)
             case ast.Slice():
                 return Usage(INTEGER | NO_LIST)
-            case ast.BinOp() if isinstance(parent.op, ast.Add | ast.Mult) and self._is_no_list(parent):
+            case ast.BinOp() if isinstance(parent.op, ast.Add | ast.Mult) and self._is_no_list(
+                parent
+            ):
                 return Usage(ARITHMETIC | NO_LIST)
             case ast.BinOp():
                 return self._operand(
@@ -275,6 +287,8 @@ def _compared(node: ast.AST, comparison: ast.Compare) -> Usage:
     texts = [item for other in others for item in getattr(other, "elts", [other])]
     if any(map(_is_text, texts)):
         return Usage(NOT_ARRAY)
+    if isinstance(operator, ast.Eq | ast.NotEq) and isinstance(others[0], ast.Constant):
+        return Usage()
     if isinstance(operator, ast.Eq | ast.NotEq | ast.In | ast.NotIn):
         return Usage(AS_ITSELF)
     return Usage(ARITHMETIC | (NO_LIST if isinstance(others[0], ast.Constant) else 0))
@@ -298,6 +312,8 @@ def takes_array(rule: Rule, parameter: Parameter) -> bool:
     """The first parameter of a function such as `asarray` has no kind, as it does its own cast."""
     if parameter.kind or rule.stays or parameter is not rule.parameters[0]:
         return parameter.kind in ARRAY_KINDS
+    if any(other.kind in ARRAY_KINDS for other in rule.parameters):
+        return False
     returns = rule.entry.get("returns", {})
     return "kind" not in (returns[-1] if isinstance(returns, list) else returns)
 

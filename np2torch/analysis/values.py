@@ -24,6 +24,7 @@ CONTAINER = SEQUENCE | DICT | SET | ITERATOR
 ANYTHING = ARRAY | NUMBER | CONTAINER | STR | NONE | DTYPE | CALLABLE | OBJECT
 
 UNKNOWN_TARGET = "?"
+HUGE_TARGET = "huge"  # marks an int that may not fit in 64 bits
 SHAPE_TARGET = "torch.Size"  # marks a tuple that torch prints otherwise
 
 _NUMBER_DTYPES = {BOOL: dt.BOOL, INT: dt.INT64, FLOAT: dt.FLOAT64, COMPLEX: dt.COMPLEX128}
@@ -115,6 +116,8 @@ def tensor(dtypes: int = dt.ANY, ranks: int = rk.ANY, usual: int | None = None) 
 
 def literal(constant: object) -> Value:
     kinds = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX, str: STR, type(None): NONE}
+    if type(constant) is int and abs(constant) >= 2**63:
+        return Value(INT, constant=constant, targets=frozenset({HUGE_TARGET}))
     return Value(kinds.get(type(constant), OBJECT), constant=constant)
 
 

@@ -36,7 +36,7 @@ def _is_open_to_change(function: FunctionFacts) -> bool:
     """Torch code is left alone, whether a person wrote it or an earlier conversion."""
     marks = (f"{HELPERS}.", "torch.")
     was_converted = any(name.startswith(marks) for name in function.outermost.decorators)
-    return function.converts and not function.native and not was_converted
+    return function.converts and function.may_reshape and not function.native and not was_converted
 
 
 def _reshape_function(subject: Subject, heat: Heat, fuser: Fuser) -> None:

@@ -89,7 +89,7 @@ def change_boundary(port: Port, function: FunctionFacts, boundary: str) -> None:
         if boundary == "tensor"
         else (TENSOR_ENTRY, "numpy_compatible")
     )
-    if boundary == "auto" or (boundary == "tensor" and function.faced):
+    if function.is_module or boundary == "auto" or (boundary == "tensor" and function.faced):
         return
     for decorator, name in zip(function.node.decorator_list, function.decorators):
         if name == old:

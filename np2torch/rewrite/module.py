@@ -137,7 +137,7 @@ class ModuleRewriter:
         return [
             FunctionOutcome(f.qualname, f.node.lineno, self._status(f), f.qualname in compiled)
             for f in self._facts.functions.values()
-            if _top_statement(self.port, f.node) not in inlined
+            if self.port.top_statement(f.node) not in inlined
         ]
 
     def _status(self, function: FunctionFacts) -> Status:
@@ -145,12 +145,6 @@ class ModuleRewriter:
             return "bridged"
         on_host = f"{HELPERS}.on_host" in function.decorators
         return "converted" if function.converts or on_host else "left"
-
-
-def _top_statement(port: Port, node: ast.AST) -> ast.AST:
-    while (parent := port.parent(node)) is not None and not isinstance(parent, ast.Module):
-        node = parent
-    return node
 
 
 def _position(node: ast.AST) -> tuple[int, int]:

@@ -32,7 +32,21 @@ def rewrite_reference(port: Port, node: ast.Name | ast.Attribute, site: Site) ->
     if code is None:
         code = port.call("via_numpy", node)
         port.report(node, "no-rule", "warning", f"`{site.name}` has no torch form to pass around")
+    elif code.startswith("lambda") and isinstance(port.parent(node), ast.Assign):
+        code = _as_function(port, node, site, code)
     port.editor.replace(node, code)
+
+
+def _as_function(port: Port, node: ast.AST, site: Site, code: str) -> str:
+    """A stored function gets a name, since a lambda cannot be pickled."""
+    name = port.fresh_name("_" + site.name.rpartition(".")[2])
+    function = ast.parse(code, mode="eval").body
+    assert isinstance(function, ast.Lambda)
+    entry = port.helper("numpy_compatible" if port.facts.faced else "accepts_arrays")
+    signature, body = ast.unparse(function.args), ast.unparse(function.body)
+    definition = f"@{entry}\ndef {name}({signature}):\n    return {body}"
+    port.editor.insert_before(port.top_statement(node), definition)
+    return name
 
 
 def rewrite_call(port: Port, node: ast.Call, site: Site) -> None:
@@ -94,6 +108,8 @@ def _if_tensor(
     if isinstance(node, ast.Attribute) and node.attr in ("size", "imag"):
         helper = port.helper("array_attribute")
         return editor.replace(node, f'{helper}({port.argument(receiver)}, "{node.attr}")')
+    if isinstance(node, ast.Call) and ".clone(" in code and not arguments_of(node):
+        return editor.replace(node, port.call("copy_of", receiver), pr.ATOM)
     if is_simple(receiver):
         test = f"{port.torch('is_tensor')}({port.argument(receiver)})"
         code = pr.parenthesized(code, pr.of_code(code), pr.OR)
@@ -109,7 +125,7 @@ def _if_tensor(
 def _is_unshared(port: Port, node: ast.expr, binding: Binding) -> bool:
     """Whether it cannot matter if the result is a copy or a view."""
     parent = port.parent(node)
-    if isinstance(parent, _CONSUMERS):
+    if isinstance(parent, _CONSUMERS) or _is_copy_of_any_layout(port, binding):
         return True
     site = port.facts.sites.get(parent) if parent else None
     if site and site.binding and not site.binding.view() and not site.binding.rule.writes:
@@ -120,6 +136,16 @@ def _is_unshared(port: Port, node: ast.expr, binding: Binding) -> bool:
     local = all(mem.is_local(argument.value.memory) for _, argument in binding.given)
     private = local and not function.written and not function.is_module and not function.escaped
     return fresh or (private and not function.returns.memory)
+
+
+def _is_copy_of_any_layout(port: Port, binding: Binding) -> bool:
+    """A copy's layout shows only in whether reshaping it gives a view that is then written."""
+    if port.facts.writes_through_views or len(binding.given) != 1:
+        return False
+    template, source = binding.template(unshared=True), binding.given[0][1].node
+    # Transposing and copying is how people ask for a new layout.
+    plain = isinstance(source, ast.Subscript) or source not in port.facts.sites
+    return plain and template is not None and ast.unparse(template.tree).endswith(".clone()")
 
 
 def rewrite_cast(port: Port, node: ast.Call) -> None:

@@ -52,7 +52,7 @@ class Plan(NamedTuple):
 def plan(operator: ast.AST, left: Value, right: Value) -> Plan:
     if not is_numeric(operator, left, right) or stays_raw(left, right):
         return Plan()
-    if any(side.may_be(vl.FOREIGN | vl.EXOTIC) for side in (left, right)):
+    if any(s.may_be(vl.FOREIGN | vl.EXOTIC) or vl.HUGE_TARGET in s.targets for s in (left, right)):
         return Plan(opaque=True)
     adapters = _adapter(left, right), _adapter(right, left)
     if "?" in adapters:
@@ -85,7 +85,11 @@ def _adapter(side: Value, other: Value) -> str | None:
             return "to_torch"
         return "operand"
     meets_array = other.only(vl.ARRAY) and other.ranks != rk.SCALAR
-    return "operand" if side.may_be(vl.SEQUENCE) and meets_array and side.ranks & rk.DIMENSIONED else None
+    return (
+        "operand"
+        if side.may_be(vl.SEQUENCE) and meets_array and side.ranks & rk.DIMENSIONED
+        else None
+    )
 
 
 def _adapted(side: Value, other: Value, adapter: str | None) -> Value:

@@ -31,6 +31,12 @@ class Port:
     def value(self, node: ast.AST) -> Value:
         return self.facts.value(node)
 
+    def top_statement(self, node: ast.AST) -> ast.stmt:
+        while not isinstance(parent := self.parent(node), ast.Module) and parent is not None:
+            node = parent
+        assert isinstance(node, ast.stmt)
+        return node
+
     def fresh_name(self, stem: str) -> str:
         while stem in self._names:
             stem += "_"

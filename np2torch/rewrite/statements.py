@@ -40,6 +40,9 @@ def _statement(port: Port, node: ast.stmt) -> None:
         case ast.Return(value=ast.expr() as value):
             rewrite(port, value)
             _return(port, value)
+        case ast.Expr() if port.unit.notebook and port.parent(node) is port.function.node:
+            rewrite(port, node.value)
+            port.show(node.value)  # a cell displays its last value
         case _:
             _parts(port, node)
     if isinstance(node, ast.With):
