@@ -22,6 +22,7 @@ class Route(Enum):
 
     PLAIN = auto()  # as it is
     RULE = auto()
+    ANY_ARRAY = auto()  # a new array of entries that may not be numbers
     CAST = auto()  # a dtype, called
     BRIDGE = auto()  # on ndarrays, with results as tensors
     RAW_BRIDGE = auto()  # on ndarrays, with results as they come

@@ -151,6 +151,9 @@ def member(frame: Frame, node: ast.Attribute, base: Value) -> Value:
     frame.facts.sites.pop(node, None)
     if not base.kinds:
         return vl.NEVER
+    if node.attr == "__dict__":
+        memory = frozenset({mem.ATTRIBUTE + node.attr})
+        return vl.container(vl.DICT, vl.UNKNOWN._replace(memory=memory))
     if cls := class_of_receiver(node.value, frame.facts):
         just_set = not frame.in_lambda and frame.environment.get(frame.own_attribute(node.attr))
         return just_set or _of_instance(frame, cls, node.attr, own=True)

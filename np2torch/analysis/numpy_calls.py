@@ -184,6 +184,9 @@ def _by_rule(
     if rule.ordering and (ordered := binding.get(rule.ordering)) and is_complex(ordered.value):
         return _bridged(frame, node, rule.name, "complex-ordering", base)
     frame.function.translates_numpy |= base is None and library(rule.name) != "np2torch"
+    if _stores_anything(frame, node, binding):
+        frame.facts.sites[node] = Site(Route.ANY_ARRAY, rule.name)
+        return vl.either_form(vl.tensor())
     frame.facts.sites[node] = Site(Route.RULE, rule.name, rule, binding, code=code)
     _note_writes(frame, binding)
     for parameter, argument in binding.given:
@@ -192,6 +195,18 @@ def _by_rule(
                 if target.startswith("def:"):
                     frame.function.callees[frame.run.by_key[target[4:]]] = True
     return result_of(frame, node, binding)
+
+
+def _stores_anything(frame: Frame, node: ast.Call, binding: Binding) -> bool:
+    """As in `self.log = np.array(entries)`, where nothing shows that the entries are numbers."""
+    if len(binding.given) != 1 or binding.method or binding.view() or not node.args:
+        return False
+    parameter, value = binding.given[0][0], frame.facts.value(node.args[0])
+    if parameter.kind or not takes_array(binding.rule, parameter) or not value.holds(vl.STR):
+        return False
+    user = frame.run.parsed.parent(node)
+    stored = isinstance(user, ast.Assign) and not isinstance(user.targets[0], ast.Name)
+    return stored or isinstance(user, ast.Return)
 
 
 def _leave_arguments(frame: Frame, node: ast.Call) -> None:

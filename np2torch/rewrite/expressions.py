@@ -92,6 +92,8 @@ def _call(port: Port, node: ast.Call) -> None:
     match site.route:
         case Route.RULE:
             numpy_names.rewrite_call(port, node, site)
+        case Route.ANY_ARRAY:
+            port.editor.replace(node.func, port.helper("array_of_any"))
         case Route.CAST:
             numpy_names.rewrite_cast(port, node)
         case Route.ROUND_TRIP:

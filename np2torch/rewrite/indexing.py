@@ -24,7 +24,7 @@ def subscript(port: Port, node: ast.Subscript) -> bool:
             return False
     if base.may_be(vl.DICT) and not any(isinstance(p, ast.Slice) for p in index_nodes(node)):
         port.make_hashable(node.slice)
-    if not base.may_be(vl.ARRAY) or key.only(vl.STR):
+    if not base.may_be(vl.ARRAY) or key.only(vl.STR) or isinstance(node.ctx, ast.Del):
         return False
     if base.may_be(vl.TENSOR) and may_reverse(node, port.facts):
         if any(step_sign(part, port.facts) < 0 for part in index_nodes(node)):
