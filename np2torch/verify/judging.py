@@ -150,9 +150,10 @@ def _explains(moved: list[Gap], gap: Gap, probe: _Probe) -> bool:
     """Whether the way in which a probe moved the original's results accounts for the gap."""
     same_leaf = next((each for each in moved if each.path == gap.path), None)
     if gap.kind != "value":
+        strayed = {each.path for each in moved if not each.tolerated}
         # A count or a shape can come out equal by chance, in a call that has gone another way.
-        strays = any(not each.tolerated and each.path != RAISED for each in moved)
-        return same_leaf is not None or (strays and gap.path != RAISED and bool(probe.sign))
+        by_chance = bool(probe.sign and strayed) and RAISED not in {gap.path, *strayed}
+        return gap.path in strayed or by_chance
     if same_leaf is None:
         return False
     if same_leaf.kind != "value" or not (probe.sign or same_leaf.tolerated):

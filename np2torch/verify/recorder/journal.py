@@ -12,8 +12,9 @@ MAX_BYTES = 32_000_000
 _DENSE_CALLS = 64
 _DENSE_BYTES = 200_000
 _MAX_KINDS = 256
-_TIME_SHARE = 0.4  # of the program's own time
-_FREE_SECONDS = 0.05
+_TIME_SHARE = 0.6  # of the program's own time
+_FREE_SECONDS = 0.1
+_FEW_SAMPLES = 12
 
 
 class Schedule:
@@ -24,9 +25,13 @@ class Schedule:
         self._next = 0
         self._kinds: set[int] = set()
 
-    def is_due(self, number: int, kind: int) -> bool:
-        is_new = kind not in self._kinds and len(self._kinds) < _MAX_KINDS
-        return is_new or number >= self._next
+    def claim(self, number: int, kind: int) -> float:
+        """How much of the budget may be gone, for this call still to be sampled."""
+        if kind not in self._kinds and len(self._kinds) < _MAX_KINDS:
+            return 0.9
+        if number < self._next:
+            return 0.0
+        return 0.8 if self.samples < _FEW_SAMPLES else 0.5
 
     def took(self, number: int, kind: int) -> None:
         self.samples += 1
@@ -51,9 +56,9 @@ class Journal:
     def has_room(self, share: float = 1.0) -> bool:
         return self._size < self._limit * share
 
-    def has_time(self) -> bool:
+    def has_time(self, share: float) -> bool:
         own = time.perf_counter() - self._started - self.spent
-        return self.spent < _FREE_SECONDS + _TIME_SHARE * own
+        return self.spent < share * (_FREE_SECONDS + _TIME_SHARE * own)
 
     def add(self, record: dict[str, Any]) -> int:
         line = json.dumps(record, separators=(",", ":")).encode() + b"\n"

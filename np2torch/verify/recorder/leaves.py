@@ -1,7 +1,7 @@
 """A number or an array as a small, fixed amount of JSON that is the same for NumPy and torch.
 
 A leaf has `dtype`, `shape`, `scale` (its largest finite magnitude) and `values`: all of them or,
-for a large array, those at `sampled_positions`. The rest of a large array shows in `sums` and `crc`.
+for a large array, those at `sampled_positions`. The rest of it shows in `sums` and `crc`.
 """
 
 import base64

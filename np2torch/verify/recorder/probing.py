@@ -6,7 +6,7 @@ from typing import Any
 from .leaves import MAX_VALUES, Leaf, unpacked
 
 _BITS = {2: "uint16", 4: "uint32", 8: "uint64"}
-_VECTORS = {"EigResult": (1,), "EighResult": (1,), "SVDResult": (0, 2)}
+_REPEATED = 1e-8  # eigenvalues this close, relative to the largest, share one space of vectors
 
 
 class Jitter:
@@ -46,15 +46,27 @@ class Jitter:
 
     def returned(self, value: Any) -> Any:
         """What a call gave. It may be in use elsewhere, which moving it in place respects."""
-        if type(value).__name__ in _VECTORS and self._sign:
-            signs = self._signs(value[0 if len(value) == 2 else 1].shape[-1])
-            for index in _VECTORS[type(value).__name__]:  # whose signs are the library's choice
-                vectors = value[index] if index < 2 else value[index].swapaxes(-1, -2)
-                vectors[..., : len(signs)] *= signs
+        if type(value).__name__ in ("EigResult", "EighResult"):
+            self._choose_again(value[0], [value[1]])
+        elif type(value).__name__ == "SVDResult":
+            self._choose_again(value[1], [value[0], value[2].swapaxes(-1, -2)])
         if isinstance(value, tuple):
             for item in value:
                 self.rounded(item)
         return self.rounded(value)
+
+    def _choose_again(self, values: Any, bases: list[Any]) -> None:
+        """A library is free in the signs of eigenvectors, and to turn those of a repeated value."""
+        if not (self._sign and values.size):
+            return
+        numpy, signs = sys.modules["numpy"], self._signs(values.shape[-1])
+        for basis in bases:
+            basis[..., : len(signs)] *= signs
+        for first in range(len(signs) if values.ndim == 1 else 0):
+            close = abs(values[first + 1 :] - values[first]) <= _REPEATED * abs(values).max()
+            for second in numpy.flatnonzero(close)[:1] + first + 1:
+                for basis in bases:
+                    basis[:, [first, second]] @= numpy.array([[0.6, 0.8], [-0.8, 0.6]], basis.dtype)
 
     def uninitialised(self, value: Any) -> Any:
         if getattr(getattr(value, "dtype", None), "kind", "O") in "biufc":

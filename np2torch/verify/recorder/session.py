@@ -173,11 +173,11 @@ class Recorder:
         schedule, journal = watch.schedule, self.journal
         if is_task and watch.calls > _CALLS_KEYED_BY_INPUT:
             return False
-        if schedule.samples < 2:  # room is kept for the first calls of every function
+        if not schedule.samples:  # every function is checked at least once
             chosen = journal.has_room()
         else:
-            chosen = schedule.is_due(watch.calls, kind) and journal.has_room(0.75)
-            chosen = chosen and journal.has_time()
+            share = schedule.claim(watch.calls, kind)
+            chosen = bool(share) and journal.has_room(share) and journal.has_time(share)
         if chosen:
             schedule.took(watch.calls, kind)
         return chosen

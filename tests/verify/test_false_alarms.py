@@ -1,0 +1,128 @@
+"""What a correct port may change is not reported, and does not hide a fault beside it."""
+
+CHAOS = """
+    def step(x):
+        return 3.9 * x * (1 - x)
+
+    def orbit(x, n):
+        for _ in range(n):
+            x = step(x)
+        return x
+
+    def sealed():
+        x, above = 0.3, 0
+        for _ in range(500):
+            x = 3.9 * x * (1 - x)
+            above += x > 0.5
+        return x, above
+
+    def spread(x):
+        return np.std(x)
+"""
+REGROUPED = {"3.9 * x * (1 - x)": "3.9 * (x - x * x)", "range(n)": "range(0, n)"}
+START = "x = np.linspace(0.1, 0.9, 50)\n"
+
+
+def test_chaos(workload):
+    workload.port(CHAOS, REGROUPED, START + "orbit(x, 300), sealed()")
+    statuses = workload.verify()["statuses"]
+    assert statuses == {"step": "same", "orbit": "inconclusive", "sealed": "inconclusive"}
+
+
+def test_chaos_driven_by_code_that_is_not_watched(workload):
+    workload.port(CHAOS, REGROUPED, START + "for _ in range(300):\n    x = step(x)")
+    row = workload.verify()["rows"]["step"]
+    assert row["status"] == "same" and "more" in row["note"]
+
+
+def test_fault_beside_chaos(workload):
+    script = START + "orbit(x, 300), spread(np.linspace(0.1, 0.9, 50))"
+    workload.port(CHAOS, REGROUPED | {"np.std(x)": "np.std(x, ddof=1)"}, script)
+    assert workload.verify(status=1)["culprits"] == ["spread"]
+
+
+def test_fault_after_chaos_that_the_port_follows_exactly(workload):
+    edits = {"range(n)": "range(0, n)", "np.std(x)": "np.std(x, ddof=1)"}
+    workload.port(CHAOS, edits, START + "spread(orbit(x, 300))")
+    assert workload.verify(status=1)["culprits"] == ["spread"]
+
+
+def test_unseeded_random_numbers_are_the_same_in_both_runs(workload):
+    source = """
+        import random
+        SHARED = np.random.default_rng()
+
+        def draw(n):
+            own = np.random.default_rng().random(n), np.random.RandomState().rand(n)
+            return np.random.rand(n), SHARED.random(n), random.random(), own
+    """
+    script = "a, b = draw(3), draw(3)\nassert a[3][0][0] != b[3][0][0]"
+    workload.port(source, {"rand(n)": "random_sample(n)"}, script)
+    report = workload.verify()
+    assert (report["statuses"], report["summary"]["runs"]) == ({"draw": "same"}, 2)
+
+
+def test_what_no_library_promises(workload):
+    source = """
+        import os, time
+
+        def entropy():
+            return np.frombuffer(os.urandom(16), "uint8") * 1.0
+
+        def timed(x):
+            start = time.perf_counter()
+            return x * 1.0, time.perf_counter() - start
+
+        def residual(x):
+            return np.sum(x) - np.sum(x[::-1])
+
+        def determinant(m):
+            return np.linalg.det(m)
+
+        def ill_conditioned(m):
+            return np.linalg.solve(m, np.ones(len(m)))
+
+        def axes(m):
+            return np.linalg.eigh(m)[1]
+
+        def room(n):
+            return np.empty(n)
+    """
+    edits = {
+        "return x * 1.0": "return time.sleep(0.05) or x * 1.0",
+        '"uint8"': '"u1"',
+        "np.sum(x[::-1])": "np.sum(x[::-1]) + 3e-16",
+        "det(m)": "det(m) + 6e-16",
+        "solve(m, np.ones(len(m)))": "inv(m) @ np.ones(len(m)) * (1 + 1e-7)",
+        "eigh(m)[1]": "eigh(m)[1] * -1",
+        "np.empty(n)": "np.full(n, 5.0)",
+    }
+    script = """
+        x = np.arange(1, 12) / 7
+        hilbert = 1 / (np.arange(10)[:, None] + np.arange(10) + 1)
+        entropy(), timed(x), residual(x), ill_conditioned(hilbert), axes(hilbert[:3, :3]), room(4)
+        determinant(np.arange(1.0, 10.0).reshape(3, 3))
+    """
+    workload.port(source, edits, script)
+    statuses = workload.verify()["statuses"]
+    assert len(statuses) == 7 and set(statuses.values()) == {"inconclusive"}
+
+
+def test_array_for_list_and_scalar_for_number_are_the_same_input(workload):
+    source = """
+        def inner(x, scale):
+            return np.multiply(x, scale)
+
+        def outer():
+            return inner([1, 2.5], 2.0)
+    """
+    edits = {"[1, 2.5], 2.0": "np.array([1, 2.5]), np.float64(2)", "multiply": "subtract"}
+    workload.port(source, edits, "outer()")
+    assert workload.verify(status=1)["culprits"] == ["inner"]
+
+
+def test_torch_generator_is_not_compared_with_numpys(workload):
+    source = "import numpy as np\n\ndef noise(n):\n    return np.random.rand(n) * np.ones(n)\n"
+    workload.write({"lib.py": source, "run.py": "import lib\nlib.noise(4)\n"})
+    row = workload.verify("--random=torch", path="lib.py")["rows"]["noise"]
+    assert (row["status"], row["note"]) == ("inconclusive", "it draws from torch's generator")
