@@ -78,23 +78,31 @@ def _regroups(group: Any, lowest_kind: int = 0) -> bool:
 
 
 def _absorbs(group: Any) -> bool:
-    """Whether the first value takes in sums of the others with no lossy cast."""
+    """Whether the first value takes in sums of the others as it would each of them in turn."""
     target, *terms = group if type(group) is tuple else (group,)
-    if getattr(target, "dtype", None) in (torch.int8, torch.int16, torch.int32) and target.ndim:
-        return all(type(term) is int for term in terms)
-    if not all(map(_regroups, _tensors_in(group))):
-        return False
-    if not isinstance(target, torch.Tensor):
-        return True
-    kind, bits = _SUMMABLE[target.dtype]
-    return all(
-        (
-            _SUMMABLE[x.dtype][0] <= kind and _SUMMABLE[x.dtype][1] >= bits
-            if isinstance(x, torch.Tensor)
-            else isinstance(x, (int, float, complex)[: kind + 1])
-        )
-        for x in terms
+    dtypes = [x.dtype for x in terms if isinstance(x, torch.Tensor)]
+    is_number = not isinstance(target, torch.Tensor)
+    own = torch.float64 if is_number else target.dtype
+    if own not in _SUMMABLE:
+        is_signed = own in (torch.int8, torch.int16, torch.int32)
+        return is_signed and target.ndim > 0 and all(type(term) is int for term in terms)
+    kind, bits = _SUMMABLE[own]
+    # Narrow integers wrap round in a sum of their own, but not in one of doubles.
+    if kind and bits == 64 and not isinstance(target, int):
+        dtypes = [dtype for dtype in dtypes if dtype.is_floating_point or dtype.is_complex]
+    if is_number:
+        return all([dtype in _SUMMABLE for dtype in dtypes])
+    types = (torch.Tensor, int, float, complex)[: kind + 2]
+    return all([isinstance(x, types) for x in terms]) and all(
+        [
+            _SUMMABLE.get(dtype, (3, 0))[0] <= kind and _SUMMABLE[dtype][1] >= bits
+            for dtype in dtypes
+        ]
     )
+
+
+def _is_wide(x: Any) -> bool:
+    return not isinstance(x, torch.Tensor) or _SUMMABLE.get(x.dtype, (0, 0))[1] == 64
 
 
 def _is_finite(x: Any) -> bool:
@@ -127,10 +135,10 @@ def vectorisable(
         all(map(_fits, (*writes, *reads)))
         and all(map(_absorbs, updates))
         and all(map(_regroups, sums))
-        and all(_regroups(group, 1) for group in floats)
-        and all(_SUMMABLE.get(x.dtype, (0, 0))[1] == 64 for x in _tensors_in((*wide,)))
+        and (not floats or all(_regroups(group, 1) for group in floats))
+        and all(map(_is_wide, wide))
         and all(map(_holds_indices, indices))
-        and _are_apart(writes, reads)
+        and (not writes or _are_apart(writes, reads))
         and all(map(_is_finite, finite))
         and all(map(_ascends, pointers))
     )

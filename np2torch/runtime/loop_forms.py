@@ -47,33 +47,43 @@ def sum_by_segment(values: torch.Tensor, pointers: torch.Tensor) -> torch.Tensor
     return _sums_by_index(values, rows.to(values.device), len(pointers) - 1)
 
 
+def _in_interval(keys: Any, lows: Any, highs: Any, closed: str) -> torch.Tensor:
+    above = keys >= lows if closed in ("left", "both") else keys > lows
+    return above & (keys <= highs if closed in ("right", "both") else keys < highs)
+
+
+def _interval_of(keys: Any, lows: Any, highs: Any, closed: str) -> torch.Tensor:
+    """The place of each key among ascending intervals, or their number where it is in none."""
+    count, first = len(lows), lows[0].double()
+    # Most intervals are evenly spaced, and checking a guess is much faster than a search.
+    guess = (keys - first).mul_((count - 1) / (lows[-1] - first)).nan_to_num_(0)
+    place = guess.clamp_(0, count - 1).long()
+    found = _in_interval(keys, lows.index_select(0, place), highs.index_select(0, place), closed)
+    (missed,) = found.logical_not_().nonzero(as_tuple=True)
+    keys = keys[missed]
+    nearest = torch.searchsorted(lows.contiguous(), keys, right=closed in ("left", "both")) - 1
+    found = _in_interval(keys, lows[nearest], highs[nearest], closed)
+    return place.index_put_((missed,), torch.where(found, nearest, count))
+
+
 def sum_by_interval(
     values: torch.Tensor, keys: Any, lows: Any, highs: Any, closed: str, mean: bool = False
 ) -> torch.Tensor:
     """For each interval, the sum or mean of the values whose keys lie in it."""
     if len(keys) != len(values):
         raise IndexError("boolean index did not match indexed array along axis 0")
-    keys, lows, highs = (
-        x.detach() for x in promoted(keys, lows.to(keys.device), highs.to(keys.device))
-    )
-    has_low, has_high = closed in ("left", "both"), closed in ("right", "both")
-    above, below = torch.ge if has_low else torch.gt, torch.le if has_high else torch.lt
-    count, gaps = len(lows), lows[1:] - highs[:-1]
-    if (lows <= highs).all() and (gaps > 0 if closed == "both" else gaps >= 0).all():
-        sums = sizes = torch.zeros((), dtype=torch.int64, device=keys.device)
+    keys, lows, highs = (x.detach().to(values.device) for x in promoted(keys, lows, highs))
+    apart = highs[:-1] < lows[1:] if closed == "both" else highs[:-1] <= lows[1:]
+    if (lows <= highs).all() and apart.all():
+        each = []
         for part, key in zip(values.split(_BLOCK_ELEMENTS), keys.split(_BLOCK_ELEMENTS)):
-            # Place 0 takes whatever is in no interval.
-            place = torch.searchsorted(lows.contiguous(), key.contiguous(), right=has_low)
-            place *= below(key, highs.roll(1).index_select(0, place % count))
-            sums = sums + _sums_by_index(part, place, count + 1)[1:]
-            sizes = sizes + torch.bincount(place, minlength=count + 1)[1:]
+            place, count = _interval_of(key, lows, highs, closed), len(lows) + 1
+            each.append((_sums_by_index(part, place, count), place.bincount(minlength=count)))
+        sums, sizes = (torch.stack(parts).sum(0)[:-1] for parts in zip(*each))
     else:
-        masks = (above(keys, low) & below(keys, high) for low, high in zip(lows, highs))
-        each = [(values[mask].sum(0), mask.sum()) for mask in masks]
-        sums, sizes = map(torch.stack, zip(*each))
-    if mean:
-        sums = inexact(sums) / sizes.reshape(-1, *[1] * (sums.ndim - 1))
-    return sums
+        masks = (_in_interval(keys, low, high, closed) for low, high in zip(lows, highs))
+        sums, sizes = map(torch.stack, zip(*[(values[mask].sum(0), mask.sum()) for mask in masks]))
+    return inexact(sums) / sizes.reshape(-1, *[1] * (sums.ndim - 1)) if mean else sums
 
 
 def linear_recurrence(
@@ -110,4 +120,8 @@ def solve_by_substitution(
     if torch.is_grad_enabled() and (matrix.requires_grad or right.requires_grad):
         matrix = matrix.clone()  # the answer may be written into the same array
     solve = torch.linalg.solve_triangular
+    if matrix.stride(1) == 1:  # LAPACK wants columns, and a copy that transposes is slow
+        return solve(
+            matrix.T, right[None], upper=not upper, left=False, unitriangular=unit_diagonal
+        )[0]
     return solve(matrix, right[:, None], upper=upper, unitriangular=unit_diagonal)[:, 0]

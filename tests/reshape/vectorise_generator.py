@@ -137,11 +137,11 @@ def argument_maker(seed):
     def make():
         rng = np.random.default_rng(seed)
         size = int(rng.choice([5, 12, 12]))
-        dtype = rng.choice(["f8"] * 6 + ["f4", "i8", "u1", "mixed"])
+        dtype = rng.choice(["f8"] * 6 + ["f4", "i8", "u1", "mixed", "mixed"])
 
         def array(*shape):
-            own = rng.choice(["f8", "i8", "i4"]) if dtype == "mixed" else dtype
-            return (rng.integers(0, 12, shape) / 4).astype(own)
+            own = rng.choice(["f8", "f8", "i8", "i4", "u1"]) if dtype == "mixed" else dtype
+            return (rng.integers(0, 12, shape) * (20 if own == "u1" else 0.25)).astype(own)
 
         a, b, c, p, q = array(size), array(size), array(size), array(size, size), array(size, size)
         if rng.random() < 0.15:

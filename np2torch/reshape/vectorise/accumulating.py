@@ -84,6 +84,9 @@ def _folded(
     # A step that ignores a counter, as in a time loop, has no array to be reduced.
     if function is None or not varying >= set(axes):
         raise Refused
+    if kind.narrows or function != "sum":
+        for source in kind.sources:
+            nest.needs.summable([source])
     if function != "sum":
         if any(axis.segments for axis in axes) or (kind.weak and not kind.fractional):
             raise Refused
@@ -138,9 +141,13 @@ def accumulate(nest: Nest, target: ast.Name, update: Update) -> None:
     folded = _folded(nest, update.operator, value.term, axes, conditions)
     start, kind = traits(held.term), traits(value.term)
     _check_absorbs(nest, start.sources, value.term, update.operator)
-    for source in kind.sources:
-        nest.needs.summable([source])
-    if update.operator == "+" and _is_zero(held.term) and not kind.weak and kind.sources:
+    if not (start.fractional and start.weak and not start.sources):
+        for source in kind.sources:
+            nest.needs.summable([source])
+    # Adding to `0.0` is what makes a float of a sum of integers.
+    is_float = kind.fractional or len(kind.sources) > 1
+    is_plain = update.operator == "+" and _is_zero(held.term) and not kind.weak and kind.sources
+    if is_plain and (is_float or shape or not start.fractional):
         if start.fractional and not kind.fractional:
             nest.needs.summable(kind.sources, floats=True)
         result: Term = folded

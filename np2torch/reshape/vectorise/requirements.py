@@ -174,8 +174,8 @@ class Requirements:
                 ]
         updates = {t: s for t, s in self._updates.items() if not self._update_is_proved(t, s)}
         arguments["updates"] = [_grouped((target, *terms)) for target, terms in updates.items()]
-        checked = {name for target, terms in updates.items() for name in terms}
-        checked |= {target for target, terms in updates.items() if terms}
+        # An array that takes in fractions is a float array.
+        checked = {t for t, terms in updates.items() if "1.0" in terms and self.operands[t].rank}
         for keyword, groups in self._groups.items():
             floats = self._groups.get("floats", {})
             arguments[keyword] = [

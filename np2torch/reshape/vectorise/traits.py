@@ -39,6 +39,8 @@ class Traits:
     # The original's dtype may differ between iterations, or from that of the whole array.
     loose: bool = False
     total: bool = True
+    # It passes through a function such as `sqrt`, which makes narrow floats of narrow integers.
+    narrows: bool = False
 
 
 def is_total(term: Apply) -> bool:
@@ -69,7 +71,7 @@ def traits(term: Term) -> Traits:
         return _reduced(term)
     joined = _joined([traits(child) for child in children(term)])
     fractional = joined.fractional or (isinstance(term, Stacked) and term.fractional)
-    return Traits(joined.sources, joined.inputs, fractional=fractional, total=False)
+    return Traits(joined.sources, joined.inputs, fractional=fractional, total=False, narrows=True)
 
 
 def _joined(parts: list[Traits]) -> Traits:
@@ -80,6 +82,7 @@ def _joined(parts: list[Traits]) -> Traits:
         fractional=any(part.fractional for part in parts),
         boolean=all(part.boolean for part in parts),
         total=all(part.total for part in parts),
+        narrows=any(part.narrows for part in parts),
     )
 
 
@@ -102,6 +105,7 @@ def _applied(term: Apply) -> Traits:
         fractional=term.fractional or (joined.fractional and not whole),
         boolean=term.boolean or (joined.boolean and term.function in ("where", "&", "|", "^", "~")),
         loose=mixed or (weak and bool(axes_of(term))),
+        narrows=not whole and (joined.narrows or (term.fractional and "." in term.function)),
         total=term.boolean or (joined.total and is_total(term)),
     )
 

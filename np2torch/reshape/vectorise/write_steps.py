@@ -86,6 +86,9 @@ def _store(writer: Writer, step: Step, masks: list[Term]) -> None:
         writer.lines.append(f"{target} {symbol}= {_fitted(writer, value, place.axes)}")
         return
     value = writer.write(step.value)
+    # NumPy overwrites what it has yet to read where two slices of a vector differ in stride.
+    if not masks and value.axes and getattr(step.value, "array", None) == step.target.array:
+        value = Code(method(value.node, "copy"), value.axes)
     if symbol in ("max", "min"):
         value = writer.named(f"{symbol}imum", value)
         beats = writer.combined(">" if symbol == "max" else "<", value, place)
@@ -141,7 +144,7 @@ def _accumulate(writer: Writer, step: Step, bounds: list[Term]) -> None:
     else:
         line = f"{name} {symbol}= {value}"
     # A total that nothing is added to keeps its type.
-    if step.conditions and not kind.weak:
+    if step.conditions and (kind.fractional or not kind.weak):
         mask = writer.mask([*step.conditions, *bounds])
         line = f"if {Code(call('numpy.any', mask))}:\n    {line}"
     writer.lines.append(line)
