@@ -39,7 +39,18 @@ def trip_count(loop: ast.stmt, facts: Facts) -> int | None:
         bounds = [facts.value(argument).constant for argument in source.args]
         if bounds and all(type(bound) is int for bound in bounds) and 0 not in bounds[2:]:
             return len(range(*(max(-(2**60), min(bound, 2**60)) for bound in bounds[:3])))
+        if len(bounds) > 1 and (bounds[2:] or [1])[0] in (1, -1):
+            (first, start), (second, stop) = map(_with_offset, source.args[:2])
+            if ast.dump(first) == ast.dump(second):
+                return len(range(start, stop, *bounds[2:3]))
     return None
+
+
+def _with_offset(node: ast.expr) -> tuple[ast.expr, int]:
+    match node:
+        case ast.BinOp(base, ast.Add() | ast.Sub() as sign, ast.Constant(int(offset))):
+            return base, offset if isinstance(sign, ast.Add) else -offset
+    return node, 0
 
 
 def is_short(loop: ast.stmt, facts: Facts) -> bool:

@@ -14,6 +14,7 @@ from np2torch.analysis.liveness import LOOPS, names_bound, names_read, walk_all
 from np2torch.analysis.scopes import parameters
 
 TINY = 64  # elements
+_SQUARE = ("numpy.eye", "numpy.identity")
 
 
 class Grain(IntEnum):
@@ -192,10 +193,11 @@ def literal_size(call: ast.Call, facts: Facts) -> int | None:
     first, kind = call.args[0], rule.positional[0].kind
     if isinstance(call.func, ast.Attribute) and not facts.origin(call.func):
         return None
-    if kind in ("shape", "int"):
+    if kind in ("shape", "int") or rule.name in _SQUARE:
         extents = first.elts if isinstance(first, ast.Tuple | ast.List) else [first]
         constants = [facts.value(extent).constant for extent in extents]
-        return math.prod(constants) if all(type(c) is int for c in constants) else None
+        sides = constants * 2 if rule.name in _SQUARE else constants
+        return math.prod(sides) if all(type(side) is int for side in sides) else None
     if isinstance(first, ast.List | ast.Tuple) and kind != "arrays" and not rule.ufunc:
         return _display_size(first)
     return None

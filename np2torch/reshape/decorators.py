@@ -17,19 +17,20 @@ def may_write(nodes: list[ast.AST], job: Job) -> bool:
             return True
         if isinstance(node, ast.AugAssign | ast.Expr) and not isinstance(node.value, ast.Constant):
             return True
-        if isinstance(node, ast.AugAssign) or has_out_argument(node, job):
+        if isinstance(node, ast.AugAssign) or out_argument(node, job):
             return True
     return False
 
 
-def has_out_argument(node: ast.AST, job: Job) -> bool:
+def out_argument(node: ast.AST, job: Job) -> ast.expr | None:
     if not isinstance(node, ast.Call) or not (rule := job.facts.rule(node)):
-        return False
-    by_position = rule.out in rule.positional[: len(node.args)]
-    return by_position or any(keyword.arg == "out" for keyword in node.keywords)
+        return None
+    is_method = isinstance(node.func, ast.Attribute) and not job.facts.origin(node.func)
+    given = [arg for p, arg in zip(rule.positional[is_method:], node.args) if p is rule.out]
+    return next(iter(given + [k.value for k in node.keywords if k.arg == "out"]), None)
 
 
-def _is_complex(node: ast.AST, job: Job) -> bool:
+def is_complex(node: ast.AST, job: Job) -> bool:
     value = job.facts.values.get(node, vl.NEVER)
     return value.only(vl.ARRAY) and bool(value.usual) and dt.within(value.usual, dt.COMPLEX)
 
@@ -37,7 +38,7 @@ def _is_complex(node: ast.AST, job: Job) -> bool:
 def guarded_compile(nodes: list[ast.AST], job: Job, options: dict[str, bool]) -> str:
     """`nodes` are the statements to be compiled and the functions that they call."""
     arguments = [PLAIN_COMPILE]
-    if job.options.optimize and any(_is_complex(node, job) for node in walk_all(nodes)):
+    if job.options.optimize and any(is_complex(node, job) for node in walk_all(nodes)):
         arguments.append(reserved("ComplexParts"))
     options = {**options, "pairwise": is_pairwise(nodes, job.facts)}
     arguments += [f"{name}=True" for name, chosen in options.items() if chosen]

@@ -8,6 +8,7 @@ from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.fusion import Fusion, is_array
 from np2torch.analysis.liveness import walk_all
+from np2torch.reshape.decorators import is_complex
 from np2torch.reshape.job import Job, Subject, reserved
 from np2torch.reshape.masks import Reduction, Store, dense_forms
 
@@ -67,7 +68,19 @@ class Fuser:
                 form.apply(self._job)
         for node in reversed(nodes):
             self._move_factor(node)
+            self._spell_complex_abs(node)
             self.remove_dead_copy(node, subject)
+
+    def _spell_complex_abs(self, node: ast.AST) -> None:
+        """The tracer does not show the builtin to `ComplexParts`."""
+        job = self._job
+        if (
+            isinstance(node, ast.Call)
+            and node.args
+            and job.facts.origin(node.func) == "builtins.abs"
+            and is_complex(node.args[0], job)
+        ):
+            job.editor.replace(node.func, reserved("numpy.abs"))
 
     def _move_factor(self, node: ast.AST) -> None:
         job = self._job

@@ -5,6 +5,7 @@ import ast
 from np2torch.analysis import values as vl
 from np2torch.analysis.fusion import trip_count
 from np2torch.analysis.liveness import LOOPS, names_bound, names_read, walk_all
+from np2torch.reshape.decorators import out_argument
 from np2torch.reshape.job import Subject, reserved
 from np2torch.reshape.outline import interface_of, outline
 from np2torch.reshape.portable import NAMESPACE, Portable
@@ -13,7 +14,10 @@ from np2torch.syntax.editor import Editor
 _MANY_STEPS = 32
 
 
-def move_to_host(loop: ast.For | ast.While, subject: Subject, is_inner: bool) -> bool:
+def move_to_host(
+    loop: ast.For | ast.While, subject: Subject, is_inner: bool, gathers: bool = False
+) -> bool:
+    """`gathers`: it is moved for its masks, which only the CPU kernels of torch are slow at."""
     job = subject.job
     portable = Portable(job, loop)
     interface = interface_of([loop], subject) if portable.accepts([loop]) else None
@@ -29,6 +33,8 @@ def move_to_host(loop: ast.For | ast.While, subject: Subject, is_inner: bool) ->
     settings = [f'"{name}"' for name, source in arguments.items() if source in written]
     if _is_long(loop, subject):
         settings.append("long=True")
+    if gathers:
+        settings.append("cpu_only=True")
     settings += [f"{name}={helper}" for name, helper in sorted(portable.on_torch.items())]
     decorator = f"{reserved('on_host')}({', '.join(settings)})"
     defaults = [f"{NAMESPACE}={reserved('numpy')}"] if portable.on_torch else []
@@ -36,9 +42,8 @@ def move_to_host(loop: ast.For | ast.While, subject: Subject, is_inner: bool) ->
     name, call = outline(subject, "loop", decorator, body, arguments, interface.outputs, defaults)
     job.editor.replace_statement(loop, call)
     where = f"`{name}`, which runs on a NumPy view unless gradients are needed"
-    job.note(
-        loop, "slow-loop", f"this loop goes step by step over little data, so it became {where}"
-    )
+    how = "keeps selecting by masks" if gathers else "goes step by step over little data"
+    job.note(loop, "slow-loop", f"this loop {how}, so it became {where}")
     for node, code in portable.reported:
         job.note(node, code, f"`{job.parsed.source(node)}` is kept as it is, in `{name}`")
     return True
@@ -63,9 +68,10 @@ def _written(loop: ast.stmt, portable: Portable, subject: Subject) -> set[str]:
     """The names and attributes through which the loop may write, or of which it writes a view."""
     facts = subject.job.facts
     nodes = list(walk_all([loop, *portable.callees]))
-    targets = [n.target for n in nodes if isinstance(n, ast.AugAssign)]
+    targets: list[ast.expr] = [n.target for n in nodes if isinstance(n, ast.AugAssign)]
     targets += [n for n in nodes if isinstance(n, ast.Subscript) and isinstance(n.ctx, ast.Store)]
     targets += [n.value for n in nodes if isinstance(n, ast.Attribute) and n.attr == "append"]
+    targets += [out for node in nodes if (out := out_argument(node, subject.job))]
     written = {_root(target) for target in targets if not _is_number(target, subject)}
     for _ in range(len(nodes)):
         before = len(written)

@@ -3,16 +3,18 @@
 import ast
 from collections.abc import Iterator
 
+from np2torch.analysis import dtypes as dt
 from np2torch.analysis.fusion import is_array, is_short
 from np2torch.analysis.grain import Grain, simple_parts
 from np2torch.analysis.liveness import LOOPS, names_bound
 from np2torch.reshape.host import move_to_host
 from np2torch.reshape.job import Subject
 from np2torch.reshape.outline import indented
-from np2torch.reshape.steps import Stepper
+from np2torch.reshape.steps import Stepper, resized_names
 from np2torch.reshape.vectorise import Vectorised, vectorise
 
 Loop = ast.For | ast.While
+_MANY_SELECTIONS = 3
 
 
 def _blocks(statement: ast.stmt) -> Iterator[list[ast.stmt]]:
@@ -49,6 +51,10 @@ class Loops:
             if not inner_loops and self._meets_arrays(loop):
                 message = "this loop goes step by step over little data, which is slow in torch"
                 self._job.note(loop, "slow-loop", message)
+        if self._keeps_gathering(loop) and move_to_host(
+            loop, self._subject, is_inner, gathers=True
+        ):
+            return
         moved: set[ast.stmt] = set()
         if self._stepper and (is_inner or not is_short(loop, facts)):
             moved = self._compile_blocks(loop.body, loop, self._stepper)
@@ -102,6 +108,16 @@ class Loops:
     def _is_sequential(self, loop: Loop) -> bool:
         """Whether most of its steps stay small, even with its inner loops vectorised."""
         return self._subject.grains.of_loop(loop) is Grain.FINE and not self._gains(loop, 1)
+
+    def _keeps_gathering(self, loop: Loop) -> bool:
+        """Whether it shrinks arrays by masks, so that nothing in it can be compiled."""
+        facts = self._job.facts
+        selections = [
+            node
+            for node in ast.walk(loop)
+            if isinstance(node, ast.Subscript) and facts.value(node.slice).dtypes == dt.BOOL
+        ]
+        return len(selections) >= _MANY_SELECTIONS and bool(resized_names(loop))
 
     def _meets_arrays(self, loop: Loop) -> bool:
         return any(is_array(self._job.facts.value(node)) for node in ast.walk(loop))

@@ -110,7 +110,7 @@ class Store:
         ranks = {job.facts.value(array).rank for array in arrays.values()}
         if not self.scalars and (len(arrays) == 1 or (len(ranks) == 1 and None not in ranks)):
             return None
-        groups = [arrays, dict.fromkeys(map(job.editor.code, self.scalars))]
+        groups = [list(arrays), list(dict.fromkeys(map(job.editor.code, self.scalars)))]
         lists = [f"[{', '.join(group)}]" for group in groups if group]
         return f"{reserved('is_elementwise')}({', '.join(lists)})"
 
@@ -169,7 +169,9 @@ def _reduction(call: ast.AST, job: Job) -> Reduction | None:
     selection, temporary = operands[0], None
     if temporary := _sole_definition(selection, call, job):
         selection = temporary.value
-    return Reduction(call, name, selection, temporary) if _is_masked(selection, facts) else None
+    if not (isinstance(selection, ast.Subscript) and _is_masked(selection, facts)):
+        return None
+    return Reduction(call, name, selection, temporary)
 
 
 def _sole_definition(name: ast.expr, call: ast.Call, job: Job) -> ast.Assign | None:

@@ -8,7 +8,7 @@ from np2torch.analysis.facts import FunctionFacts, Route
 from np2torch.analysis.fusion import is_array
 from np2torch.analysis.liveness import names_bound, names_read
 from np2torch.analysis.scopes import parameters
-from np2torch.reshape.decorators import has_out_argument
+
 from np2torch.reshape.job import Job, reserved
 from np2torch.ruleset.loader import load_rules
 from np2torch.syntax.editor import Editor
@@ -141,7 +141,7 @@ class Portable:
                 self._renames.append((func, reserved(f"tensor_math.{name}")))
             return True
         if site and site.route is Route.RULE and (rule := site.rule):
-            if rule.stays or rule.writes or has_out_argument(call, self._job) or not site.binding:
+            if rule.stays or rule.writes or not site.binding:
                 return False
             view = site.binding.view()
             if view and view[0] == "stale" and not self._is_operand(call):

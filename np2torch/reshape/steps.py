@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from np2torch.analysis import values as vl
 from np2torch.analysis.grain import Grain, simple_parts
 from np2torch.analysis.heat import SEVERAL
 from np2torch.analysis.liveness import names_bound, names_read, walk_all
@@ -33,7 +34,7 @@ class Stepper:
         for traces, group in groupby(block, lambda statement: self._traces(statement, varying)):
             run = list(group) if traces else []
             # Counters and the like stay outside, where they cannot cause a recompilation.
-            while run and not self._touches_arrays(run[-1]):
+            while run and (not self._touches_arrays(run[-1]) or self._sets_an_edge(run[-1])):
                 run.pop()
             while run and not self._touches_arrays(run[0]):
                 run.pop(0)
@@ -43,11 +44,41 @@ class Stepper:
     def _touches_arrays(self, statement: ast.stmt) -> bool:
         return self._subject.grains.of(statement) is not Grain.NONE
 
+    def _sets_an_edge(self, statement: ast.stmt) -> bool:
+        """Compiled, a second store to an array costs a pass over all of it."""
+        match statement:
+            case ast.Assign(targets=[ast.Subscript(slice=key)]):
+                parts = key.elts if isinstance(key, ast.Tuple) else [key]
+                is_edge = any(type(self._subject.job.facts.value(p).constant) is int for p in parts)
+                return is_edge and not self._fusion.operations([statement])
+        return False
+
     def _traces(self, statement: ast.stmt, varying: set[str]) -> bool:
-        if self._fusion.graph_break([statement], self._subject.node):
+        if self._is_clock(statement) or self._fusion.graph_break([statement], self._subject.node):
             return False
         return not any(
             varying & names_read(self._fixed_by_tracing(node)) for node in ast.walk(statement)
+        )
+
+    def _is_clock(self, statement: ast.stmt) -> bool:
+        """As `t += dt`: a graph that returns a Python float holds for one value only."""
+        if not isinstance(statement, ast.Assign | ast.AugAssign):
+            return False
+        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
+        names = names_bound(targets)
+        is_carried = isinstance(statement, ast.AugAssign) or names & names_read([statement.value])
+        is_plain = not any(
+            isinstance(node, ast.Subscript | ast.Call) for node in ast.walk(statement)
+        )
+        is_small = self._subject.grains.of(statement) <= Grain.UNSURE
+        return bool(is_carried) and is_plain and is_small and self._starts_as_number(names)
+
+    def _starts_as_number(self, names: set[str]) -> bool:
+        facts = self._subject.job.facts
+        return any(
+            names & names_bound(node.targets) and facts.value(node.value).only(vl.NUMBER)
+            for node in self._subject.node.body
+            if isinstance(node, ast.Assign)
         )
 
     def _fixed_by_tracing(self, node: ast.AST) -> list[ast.expr]:
@@ -78,7 +109,7 @@ class Stepper:
     def _outline(self, run: Sequence[ast.stmt], loop: ast.For | ast.While) -> bool:
         subject, job = self._subject, self._subject.job
         interface = interface_of(run, subject)
-        if interface is None or not interface.inputs:
+        if interface is None or not interface.inputs or resized_names(loop) & set(interface.inputs):
             return False
         operations = self._fusion.operations(run)
         reached = self._fuser.reached(run)
@@ -99,3 +130,13 @@ class Stepper:
 
 def _reads_a_shape(node: ast.expr) -> bool:
     return any(isinstance(part, ast.Attribute) and part.attr == "shape" for part in ast.walk(node))
+
+
+def resized_names(loop: ast.For | ast.While) -> set[str]:
+    """Names that the loop rebinds to a selection of their own entries."""
+    return {
+        name
+        for node in ast.walk(loop)
+        if isinstance(node, ast.Assign) and isinstance(node.value, ast.Subscript)
+        for name in names_bound(node.targets) & names_read([node.value.value])
+    }

@@ -103,7 +103,9 @@ def _run_on_torch(function: Any, args: Any, namespace: dict[str, Any]) -> Any:
         return function(*args, **namespace)
 
 
-def on_host(*written: str, long: bool = False, **on_torch: Any) -> Callable[[Any], Any]:
+def on_host(
+    *written: str, long: bool = False, cpu_only: bool = False, **on_torch: Any
+) -> Callable[[Any], Any]:
     """Run a loop on NumPy views; with gradients, on tensors and with `on_torch` as its `xp`."""
     xp = SimpleNamespace(**on_torch)
     xp.linalg = xp.fft = xp
@@ -119,7 +121,7 @@ def on_host(*written: str, long: bool = False, **on_torch: Any) -> Callable[[Any
                 return _run_on_torch(function, args, namespace)
             tensors = _tensors_among(args)
             copied = list({id(x): x for x in tensors if not x.is_cpu}.values())
-            if written and len(copied) > 1 and _may_overlap(copied):
+            if copied and (cpu_only or (written and len(copied) > 1 and _may_overlap(copied))):
                 return _run_on_torch(function, args, namespace)
             views = _HostViews(_common_device(tensors))
             try:

@@ -1,6 +1,7 @@
-"""What the compiler sees of a function: forms that do not tie a graph to one number."""
+"""What the compiler sees of a function: forms that give fast graphs, tied to no one number."""
 
 import itertools
+import operator
 from typing import Any
 
 import torch
@@ -10,6 +11,12 @@ _TRACE_NUMBERS = itertools.count()
 _FIXES_FLOATS = ("pow", "where", "masked_fill", "setitem", "lt", "le", "gt", "ge", "eq", "ne")
 # Compiled, these end the process on a position that is out of range, rather than raise.
 _TAKES_POSITIONS = ("gather", "take", "index_select", "scatter", "index_put", "index_add")
+_OUT_OF_PLACE = {
+    **dict.fromkeys(("add_", "__iadd__"), operator.add),
+    **dict.fromkeys(("sub_", "__isub__"), operator.sub),
+    **dict.fromkeys(("mul_", "__imul__"), operator.mul),
+    **dict.fromkeys(("div_", "__idiv__", "__itruediv__"), operator.truediv),
+}
 
 
 def _name_of(func: Any) -> str:
@@ -25,48 +32,80 @@ def _passed_on(func: Any, args: Any, kwargs: Any) -> Any:
     return func(*args, **kwargs)
 
 
-def _varies(number: Any, kind: type) -> bool:
+def _varies(number: Any, kind: Any) -> bool:
     symbols = torch.fx.experimental.symbolic_shapes
     return type(number) is kind and not symbols.has_static_value(number)
 
 
-def _select_integers(x: torch.Tensor, key: Any) -> tuple[torch.Tensor, Any]:
-    """Apply the integers of a basic index with `select`, which leaves them symbolic."""
-    parts = key if isinstance(key, tuple) else (key,)
+def _with_float_tensors(name: str, args: Any, kwargs: Any) -> tuple[Any, Any]:
+    reals = [a for a in args if isinstance(a, torch.Tensor) and a.is_floating_point()]
+    if not (reals and any(_varies(a, float) for a in (*args, *kwargs.values()))):
+        return args, kwargs
+    numbers = float if name in _FIXES_FLOATS else (int, float)  # both limits of a clamp, or none
+    one = reals[0].new_ones(())
+    args = [one * a if isinstance(a, numbers) else a for a in args]
+    return args, {k: one * a if isinstance(a, numbers) else a for k, a in kwargs.items()}
+
+
+def _basic_key(x: torch.Tensor, key: Any) -> list[Any] | None:
+    """The key with its `...` spelled out, if it has only integers, slices and new axes."""
+    parts = list(key) if isinstance(key, tuple) else [key]
+    if any(isinstance(part, torch.Tensor) and part.dtype != torch.bool for part in parts):
+        raise NotImplementedError("positions are only checked eagerly")
     if not all(p is None or p is Ellipsis or type(p) in (int, slice) for p in parts):
-        if any(isinstance(p, torch.Tensor) and p.dtype != torch.bool for p in parts):
-            raise NotImplementedError("positions are only checked eagerly")
-        return x, key
-    skipped = x.ndim - len([p for p in parts if p is not None and p is not Ellipsis])
+        return None
+    dots = [i for i, part in enumerate(parts) if part is Ellipsis] + [len(parts)]
+    spare = x.ndim - len([p for p in parts if p is not None and p is not Ellipsis])
+    return parts[: dots[0]] + [slice(None)] * spare + parts[dots[0] + 1 :]
+
+
+def _picked(x: torch.Tensor, key: list[Any]) -> torch.Tensor:
+    """`x[key]`, with integers applied by `select`, which leaves them symbolic."""
     rest, axis = [], 0
-    for part in parts:
-        if _varies(part, int):
+    for part in key:
+        if type(part) is int:
             x = x.select(axis, part)
         else:
             rest.append(part)
-            axis += skipped if part is Ellipsis else 0 if part is None else 1
-    return x, tuple(rest) or Ellipsis
+            axis += 0 if part is None else 1
+    return x[tuple(rest) or Ellipsis]
 
 
-class _SymbolicNumbers(torch.overrides.TorchFunctionMode):
+class _ForCompiler(torch.overrides.TorchFunctionMode):
     """Keeps loop indices and Python floats as inputs of the graph."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.views: list[tuple[Any, Any, Any]] = []  # each with the tensor and key that gave it
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name, kwargs = _name_of(func).strip("_"), kwargs or {}
         if name.startswith(_TAKES_POSITIONS):
             raise NotImplementedError("positions are only checked eagerly")
-        if name in ("getitem", "setitem"):
-            args = (*_select_integers(args[0], args[1]), *args[2:])
+        if name in _FIXES_FLOATS or name in ("clamp", "clip"):
+            args, kwargs = _with_float_tensors(name, args, kwargs)
         if name in ("tensor", "as_tensor") and _varies(args[0], float):
             return func(1.0, *args[1:], **kwargs) * args[0]
-        if name in _FIXES_FLOATS or name in ("clamp", "clip"):
-            reals = [a for a in args if isinstance(a, torch.Tensor) and a.is_floating_point()]
-            if reals and any(_varies(a, float) for a in (*args, *kwargs.values())):
-                numbers = float if name in _FIXES_FLOATS else (int, float)  # limits go together
-                one = reals[0].new_ones(())
-                args = [one * a if isinstance(a, numbers) else a for a in args]
-                kwargs = {k: one * a if isinstance(a, numbers) else a for k, a in kwargs.items()}
+        key = _basic_key(args[0], args[1]) if name in ("getitem", "setitem") else None
+        if key is not None and name == "getitem":
+            self.views.append((_picked(args[0], key), args[0], key))
+            return self.views[-1][0]
+        if key is not None:
+            return self.assign(args[0], key, args[2])
+        # An update of a slice compiles to a much faster kernel when written as a store.
+        if _name_of(func) in _OUT_OF_PLACE and not kwargs:
+            for view, x, key in self.views:
+                if view is args[0] and view.ndim and view.is_floating_point():
+                    result = _OUT_OF_PLACE[_name_of(func)](view, args[1])
+                    if result.shape == view.shape and result.is_floating_point():
+                        _picked(x, key)[...] = result
+                        return view
         return _passed_on(func, args, kwargs)
+
+    def assign(self, x: torch.Tensor, key: list[Any], value: Any) -> None:
+        # `x[key] += y` ends by storing the view where it already is.
+        if not any(view is value and base is x and at == key for view, base, at in self.views):
+            _picked(x, key)[...] = value
 
 
 def _traceable(function: Any, modes: Any, on_trace: Any) -> Any:
@@ -86,7 +125,7 @@ def _traceable(function: Any, modes: Any, on_trace: Any) -> Any:
         with torch._dynamo.error_on_graph_break(True):
             on_trace()
             try:
-                return under((_SymbolicNumbers, *modes), args, kwargs)
+                return under((_ForCompiler, *modes), args, kwargs)
             except Exception:
                 torch._dynamo.graph_break()  # the caller runs it eagerly, to raise it for real
 

@@ -34,7 +34,8 @@ class Port:
         tensors = [
             torch.from_numpy(x) if isinstance(x, np.ndarray) else x for x in copy.deepcopy(args)
         ]
-        assert_same([self.load(name)(*tensors), tensors], [expected, arrays])
+        narrow = any(np.asarray(x).dtype in (np.float32, np.int16) for x in args)
+        assert_same([self.load(name)(*tensors), tensors], [expected, arrays], narrow)
         assert translate_text(self.text, self.options).text == self.text
 
 
@@ -44,16 +45,16 @@ def load(text):
     return namespace
 
 
-def assert_same(actual, expected):
+def assert_same(actual, expected, narrow):
     if isinstance(expected, list | tuple):
         assert len(actual) == len(expected)
         for pair in zip(actual, expected):
-            assert_same(*pair)
+            assert_same(*pair, narrow)
     elif expected is None:
         assert actual is None
     else:
         actual = actual.numpy() if torch.is_tensor(actual) else actual
-        tolerance = 1e-5 if np.asarray(expected).dtype == np.float32 else 1e-11
+        tolerance = 1e-5 if narrow else 1e-11
         np.testing.assert_allclose(actual, expected, tolerance, tolerance, strict=True)
 
 

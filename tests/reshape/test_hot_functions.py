@@ -2,9 +2,10 @@
 
 import pytest
 import torch
-from np2torch.translate import ProjectIndex, summarize, translate
 
+from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import Measurement, Options, Unit
+from np2torch.translate import translate
 from tests.reshape.reshaping import Port, sample
 
 NEAREST = """
@@ -83,8 +84,7 @@ def test_options():
 def test_with_a_profile_only_what_was_measured_is_compiled():
     text = "import numpy as np\n" + NEAREST + PRIVATE
     unit = Unit("subject.py", text, "subject", profile={"_bump": Measurement(hot=True)})
-    index = ProjectIndex({unit.path: summarize(unit, Options())}, {unit.path})
-    translation = translate(unit, index.surroundings(unit.path), Options())
+    translation = translate(unit, Surroundings(), Options())
     assert [function.name for function in translation.functions if function.compiled] == ["_bump"]
     assert "@torch.compile\ndef _bump(" in translation.text
 
