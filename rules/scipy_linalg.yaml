@@ -26,9 +26,12 @@ scipy.linalg.det:
 
 scipy.linalg.expm:
   signature: "(A: inexact)"
-  torch: torch.linalg.matrix_exp(A)
+  helper: expm
   returns: {dtype: inexact(A), rank: A}
-  examples: [{code: "scipy.linalg.expm(m / 10)", dtypes: [int64, float64, complex128]}]
+  host: true
+  examples:
+    - {code: "scipy.linalg.expm(m / 10)", dtypes: [int64, float64, complex128]}
+    - {code: "scipy.linalg.expm(m)", dtypes: [float64]}
 
 scipy.linalg.norm:
   signature: "(a: array, ord=None, axis: axis = None, keepdims=False, check_finite=True)"

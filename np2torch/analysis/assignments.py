@@ -104,7 +104,12 @@ def store_item(
         if base.only(vl.ARRAY):
             frame.check_ordinary(target, value)
         frame.write(base.narrowed(vl.ARRAY), pending)
-    if base.may_be(_MUTABLE) and not (base.may_be(vl.TENSOR) and base.item is None):
+    elif base.only(vl.ITERATOR):  # `.flat`
+        frame.write(Value(vl.TENSOR, memory=base.memory), pending)
+    if base.may_be(_MUTABLE) and base.may_be(vl.TENSOR) and base.item is None:
+        if not mem.overlap(base, value):
+            frame.perhaps_stored.append(value)
+    elif base.may_be(_MUTABLE):
         sliced = isinstance(target.slice, ast.Slice)
         absorb(frame, target.value, vl.iterated(value) if sliced else value)
 

@@ -52,8 +52,18 @@ class Evidence:
         if name not in function.usage:
             function.usage[name] = Usage(us.AS_ITSELF)
             variable = function.scope.variables[name]
-            function.usage[name] = self._finder.of(self._reads_of_argument(variable, function))
+            reads = self._reads_of_argument(variable, function)
+            function.usage[name] = self._finder.of(reads, self._first_rebinding(variable))
         return function.usage[name]
+
+    def _first_rebinding(self, variable: Variable) -> tuple[int, int] | None:
+        for binding in variable.bindings[1:2]:
+            while not isinstance(binding, ast.stmt):
+                binding = self._parsed.parents[binding]
+            if isinstance(binding, ast.Assign | ast.AugAssign):
+                return binding.end_lineno or 0, binding.end_col_offset or 0
+            return binding.lineno, binding.col_offset
+        return None
 
     def _is_read(self, node: ast.Name | ast.Attribute) -> bool:
         return isinstance(node.ctx, ast.Load) or isinstance(

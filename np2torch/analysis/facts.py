@@ -108,6 +108,7 @@ class FunctionFacts:
     escaped: frozenset[str] = frozenset()
     is_generator: bool = False
     translates_numpy: bool = False
+    reads_array_attributes: bool = False
     meets_tensors: bool = False
     reads_globals: set[str] = field(default_factory=set)
     inner: list[FunctionFacts] = field(default_factory=list)

@@ -44,6 +44,8 @@ class Frame:
         self.returned = self.yielded = vl.NEVER
         self.written: set[str] = set()
         self.escaped: set[str] = set()
+        # Values stored in what may be a list, where they would stay views.
+        self.perhaps_stored: list[Value] = []
         # Variables that were read before any assignment to them was seen.
         self.missed: set[Variable] = set()
         self.loop_heads: dict[ast.AST, Environment | None] = {}
@@ -156,6 +158,11 @@ class Frame:
                 self.environment[variable] = after = views.after_write(value, written, kinds)
                 if variable.captured:
                     views.read(after)
+
+    def finish(self) -> None:
+        for value in self.perhaps_stored:
+            if value.memory & self.written:
+                self.escape(value)
 
     def escape(self, value: Value) -> None:
         """Note that a value is stored where writes to its array can no longer be followed."""

@@ -112,6 +112,7 @@ class Inference:
             if not function.is_module:
                 self._bind_parameters(frame)
             run_block(frame, function.node.body)
+            frame.finish()
         except Exception as error:
             if self.options.traceback:
                 raise

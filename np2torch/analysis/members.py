@@ -156,7 +156,10 @@ def member(frame: Frame, node: ast.Attribute, base: Value) -> Value:
         return vl.container(vl.DICT, vl.UNKNOWN._replace(memory=memory))
     if cls := class_of_receiver(node.value, frame.facts):
         just_set = not frame.in_lambda and frame.environment.get(frame.own_attribute(node.attr))
-        return just_set or _of_instance(frame, cls, node.attr, own=True)
+        value = just_set or _of_instance(frame, cls, node.attr, own=True)
+        evident = value.may_be(vl.TENSOR) and not value.may_be(vl.OBJECT)
+        frame.function.reads_array_attributes |= evident
+        return value
     results = [_of_instance(frame, cls, node.attr, own=False) for cls in frame.run.classes_of(base)]
     if base.may_be(vl.DTYPE) and (rule := frame.rules.get(f"dtype.{node.attr}")):
         if base.only(vl.DTYPE | vl.STR | vl.NONE):

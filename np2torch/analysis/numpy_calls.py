@@ -132,6 +132,7 @@ def function(frame: Frame, node: ast.Call, origin: str) -> Value:
         if dtype.only(vl.DTYPE):
             frame.facts.sites[node.func] = Site(Route.RULE, origin, rule, bind(rule, [], {}))
             frame.function.translates_numpy = True
+            frame.facts.values[node.func] = dtype
             return cast(frame, node, dtype)
     return _by_rule(frame, node, rule, bound(frame, node, rule))
 

@@ -129,10 +129,22 @@ def settle(run: Inference) -> None:
             if callee.internal or (on_numpy and not callee.faced):
                 callee.internal, callee.faced = False, callee.faced or on_numpy
                 run.revisit(callee, *_callers(facts, callee))
+    for caller in (top, *functions):
+        if _was_left_on_numpy(facts, caller):
+            for callee in _called_by(run, caller):
+                callee.faced |= is_ported(callee)
     for function in functions:
         if function.stays and not function.settled_as_staying:
             function.settled_as_staying = True
             run.revisit(*_callers(facts, function))
+
+
+def _was_left_on_numpy(facts: Facts, function: FunctionFacts) -> bool:
+    if function.is_module:
+        return function.verbatim
+    is_plain = not facts.libraries.get(function, set()) & {"torch", HELPERS}
+    unmarked = not is_ported(function) and not function.converts and is_plain
+    return function.left or function.verbatim or function.stays or unmarked
 
 
 def _callers(facts: Facts, function: FunctionFacts) -> list[FunctionFacts]:
@@ -170,7 +182,7 @@ def _shares_attributes(method: FunctionFacts) -> bool:
     siblings = [
         f for methods in (method.owner.methods.values() if method.owner else ()) for f in methods
     ]
-    return any(sibling.converts for sibling in siblings)
+    return any(sibling.converts or is_ported(sibling) for sibling in siblings)
 
 
 def _globals_meet_numpy(run: Inference) -> bool:
@@ -242,5 +254,7 @@ def _drawn_in(facts: Facts, function: FunctionFacts) -> list[FunctionFacts]:
     found += [*function.inner, *([function.outer] if function.outer else [])]
     if function.owner and function.has_self:
         family = [cls for cls in facts.classes.values() if cls.family == function.owner.family]
-        found += [m for cls in family for methods in cls.methods.values() for m in methods]
+        methods = [m for cls in family for group in cls.methods.values() for m in group]
+        # Behind a face, the attributes are ndarrays again whenever other methods run.
+        found += [m for m in methods if m.reads_array_attributes or not facts.faced]
     return [other for other in found if other.meets_tensors or other is function.outer]

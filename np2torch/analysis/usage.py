@@ -28,6 +28,8 @@ NOT_ARRAY = 1 << 12
 TORCH = 1 << 13
 AS_DTYPE = 1 << 14
 INDEX = 1 << 15
+KEPT_AS_GIVEN = 1 << 17  # returned or written to, so that the caller sees what it became
+REFUSES_LIST = 1 << 18  # whatever the other operand is
 TORCH_INPUT = 1 << 16  # given to torch.from_numpy
 
 ARRAY_KINDS = frozenset({"array", "floating", "inexact", "operand", "arrays"})
@@ -73,7 +75,7 @@ class Usage:
         if self.has(TYPE_TESTED | NOT_ARRAY):
             return False
         if self.has(NO_LIST):
-            return True
+            return self.has(ARRAY_SYNTAX | INTEGER | REFUSES_LIST) or not self.has(KEPT_AS_GIVEN)
         return not self.has(AS_ITSELF) and (self.has(ARRAY_LIKE) or not self.has(AS_SEQUENCE))
 
 
@@ -86,11 +88,13 @@ class UsageFinder:
         self._parent, self._names, self._rules, self._follow = parsed.parent, names, rules, follow
         self._no_list: dict[ast.AST, bool] = {}
 
-    def of(self, loads: Iterable[ast.expr]) -> Usage:
+    def of(self, loads: Iterable[ast.expr], rebound: tuple[int, int] | None = None) -> Usage:
+        """Past the place where it is `rebound`, a name may no longer have its first value."""
         usage = Usage()
         for load in loads:
             found = self._at(load)
-            if found.has(NO_NUMBER) and self._is_conditional(load):
+            is_late = rebound is not None and (load.lineno, load.col_offset) > rebound
+            if found.has(NO_NUMBER) and (is_late or self._is_conditional(load)):
                 found = Usage(found.flags & ~NO_NUMBER)
             probes = found.has(AS_SEQUENCE) or isinstance(self._parent(load), ast.Attribute)
             if probes and self._is_probe(load):
@@ -138,7 +142,8 @@ class UsageFinder:
             case ast.AugAssign() if node is parent.value:
                 return Usage(ARITHMETIC | (AS_ITSELF if _may_extend(parent) else 0))
             case ast.AugAssign():
-                return self._operand(parent.op, parent.value)
+                found = self._operand(parent.op, parent.value)
+                return Usage(found.flags | (REFUSES_LIST if found.has(NO_LIST) else 0), found.rank)
             case ast.UnaryOp() if not isinstance(parent.op, ast.Not):
                 return Usage(ARITHMETIC | NO_LIST)
             case ast.Compare():
@@ -159,6 +164,8 @@ class UsageFinder:
                 return Usage(ARITHMETIC)
             case ast.Assign(targets=[target]):
                 return self._follow(node, target) or Usage(AS_ITSELF)
+            case ast.Return():
+                return Usage(AS_ITSELF | KEPT_AS_GIVEN)
             case ast.withitem() | ast.Raise():
                 return Usage(NOT_ARRAY)
         return Usage(AS_ITSELF)
@@ -174,7 +181,7 @@ class UsageFinder:
         if name in libraries.TORCH_METHODS:
             return Usage(TORCH | NOT_ARRAY)
         if name not in self._rules.methods and name not in self._rules.attributes:
-            return Usage(NOT_ARRAY)
+            return Usage(NOT_ARRAY | (AS_ITSELF if name in libraries.CONTAINER_METHODS else 0))
         if name in libraries.SHARED_ATTRIBUTES:
             return Usage(AS_ITSELF)
         call = self._parent(node)
@@ -198,7 +205,7 @@ class UsageFinder:
             return Usage(ARRAY_SYNTAX | NO_LIST | NO_NUMBER, rank)
         flags = AS_SEQUENCE | NO_NUMBER
         if not isinstance(node.ctx, ast.Load):
-            return Usage(flags | AS_ITSELF | ITEM_ARITHMETIC, rank)
+            return Usage(flags | AS_ITSELF | ITEM_ARITHMETIC | KEPT_AS_GIVEN, rank)
         inner = self._at(node)
         if inner.has(ARITHMETIC | ITEM_ARITHMETIC | ARRAY_LIKE | ARRAY_SYNTAX):
             flags |= ITEM_ARITHMETIC
@@ -223,11 +230,12 @@ class UsageFinder:
             return Usage(ARITHMETIC | ARRAY_SYNTAX | NO_LIST | NO_NUMBER, 1)
         if _is_text(other):
             return Usage(AS_ITSELF if isinstance(operator, ast.Mod | ast.Mult) else NOT_ARRAY)
+        certain = REFUSES_LIST if isinstance(other, ast.Constant) else 0
         if not isinstance(operator, ast.Add | ast.Mult):
-            return Usage(ARITHMETIC | NO_LIST)
+            return Usage(ARITHMETIC | NO_LIST | certain)
         if isinstance(other, ast.Constant):
             repeats = isinstance(operator, ast.Mult) and isinstance(other.value, int)
-            return Usage(ARITHMETIC | (AS_ITSELF if repeats else NO_LIST))
+            return Usage(ARITHMETIC | (AS_ITSELF if repeats else NO_LIST | certain))
         if isinstance(other, ast.List | ast.Tuple | ast.ListComp):
             return Usage(AS_ITSELF if isinstance(operator, ast.Add) else NO_LIST)
         called = isinstance(other, ast.Call) and self._names.origin(other.func)
@@ -240,7 +248,8 @@ class UsageFinder:
         outer = self._at(display)
         if outer.has(ARRAY_LIKE):
             return Usage(ARITHMETIC)
-        return Usage(INTEGER | NO_LIST) if outer.has(INDEX) else Usage(AS_ITSELF)
+        kept = AS_ITSELF | outer.flags & KEPT_AS_GIVEN
+        return Usage(INTEGER | NO_LIST) if outer.has(INDEX) else Usage(kept)
 
     def _argument(self, node: ast.AST, call: ast.AST | None, keyword: str | None = None) -> Usage:
         if not isinstance(call, ast.Call):

@@ -3,6 +3,8 @@
 import ast
 import json
 
+from np2torch.analysis import dtypes as dt
+from np2torch.analysis import values as vl
 from np2torch.analysis.definitions import FACED_ENTRY, TENSOR_ENTRY, is_cached
 from np2torch.analysis.facts import FunctionFacts
 from np2torch.analysis.names import HELPERS
@@ -24,6 +26,14 @@ def needs_constant_guard(port: Port, function: FunctionFacts) -> bool:
         node = pending.pop()
         if isinstance(node, FunctionNode | ast.Lambda) or node in port.facts.skipped:
             continue
+        value = port.facts.values.get(node)
+        if (
+            value
+            and value.only(vl.TENSOR)
+            and value.usual
+            and dt.within(value.usual, dt.WIDE_UNSIGNED)
+        ):
+            return True  # torch has few kernels for it
         if isinstance(node, ast.BinOp):
             count += operators.plan(node.op, port.value(node.left), port.value(node.right)).promotes
         elif isinstance(node, ast.Compare) and type(node.ops[0]) in operators.HELPERS:

@@ -8,7 +8,8 @@ from np2torch.rewrite.port import Port
 
 _LINALG_ERRORS = ("numpy.linalg.LinAlgError", "scipy.linalg.LinAlgError")
 _RAISED_OTHERWISE = ("builtins.ValueError", "builtins.TypeError", "numpy.exceptions.AxisError")
-_OPERATIONS = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript)
+_OPERATIONS = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript, ast.UnaryOp, ast.BoolOp)
+_OPERATIONS_AND_TESTS = (*_OPERATIONS, ast.If, ast.IfExp, ast.While, ast.Assert)
 
 
 def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
@@ -28,8 +29,10 @@ def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
 
 def _runs_torch(port: Port, node: ast.AST) -> bool:
     if site := port.facts.sites.get(node):
+        if site.name in ("float", "int", "bool", "max", "min", "sorted", "sum"):
+            return any(port.value(given).holds(vl.TENSOR) for given in getattr(node, "args", ()))
         return site.route in (Route.RULE, Route.PROJECT) and isinstance(node, ast.Call)
     if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Load):
         return False
-    children = ast.iter_child_nodes(node) if isinstance(node, _OPERATIONS) else ()
+    children = ast.iter_child_nodes(node) if isinstance(node, _OPERATIONS_AND_TESTS) else ()
     return any(port.facts.values.get(child, vl.NEVER).may_be(vl.TENSOR) for child in children)

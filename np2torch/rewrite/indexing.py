@@ -117,7 +117,8 @@ def store(port: Port, target: ast.Subscript, source: ast.expr | None, value: Val
         else:
             port.wrap(target.value, "indexed")
     elif reads_what_it_writes(port, target, source, value):
-        if source and value.only(vl.TENSOR):
+        # In a tuple, an earlier store may yet change what the view shows.
+        if source and value.only(vl.TENSOR) and not isinstance(port.parent(source), ast.Tuple):
             port.method(source, "clone()")
         else:
             port.wrap(target.value, "indexed")

@@ -64,7 +64,8 @@ def plan(operator: ast.AST, left: Value, right: Value) -> Plan:
     if agrees(operator, *sides):
         return Plan(adapters)
     for position, side in enumerate(sides):
-        if _may_widen(operator, side, sides[1 - position]):
+        is_tensor = (left, right)[position].only(vl.ARRAY) or adapters[position] == "as_tensor"
+        if is_tensor and _may_widen(operator, side, sides[1 - position]):
             wide = side._replace(dtypes=dt.inexact(side.dtypes), usual=dt.inexact(side.usual))
             pair = [wide._replace(symbol=None) if each is side else each for each in sides]
             if agrees(operator, *pair):
@@ -77,6 +78,9 @@ def _adapter(side: Value, other: Value) -> str | None:
     """What makes an operand fit for a torch operator; "?" where nothing simple does."""
     if side.only(vl.SEQUENCE | vl.ITERATOR):
         return "as_tensor" if other.only(vl.ARRAY) else "?"
+    is_list = side.may_be(vl.SEQUENCE) and side.item is not None and not side.may_be(vl.OBJECT)
+    if is_list and not side.may_be(vl.NDARRAY) and other.may_be(vl.TENSOR):
+        return "operand" if other.only(vl.ARRAY) else "?"
     if side.may_be(vl.NDARRAY):
         is_float = side.ranks == rk.SCALAR and side.dtypes == dt.FLOAT64 and side.only(_PLAIN)
         if is_float and other.only(vl.TENSOR) and other.usual == dt.FLOAT64:
@@ -120,16 +124,21 @@ def agrees(operator: ast.AST, left: Value, right: Value) -> bool:
     constant = right.constant if isinstance(right.constant, int) else None
     if whole and isinstance(operator, ast.Pow) and (constant is None or constant < 0):
         return False
-    if whole and isinstance(operator, ast.FloorDiv | ast.Mod) and _has(right, dt.EXACT):
-        return False
+    if whole and isinstance(operator, ast.FloorDiv | ast.Mod):
+        if constant == 0 or _has(right, dt.EXACT):
+            return False
     refuses_masks = isinstance(operator, ast.Sub | ast.Pow | ast.FloorDiv | ast.Mod | ast.LShift)
-    if refuses_masks and any(_has(side, dt.BOOL) or side.only(vl.BOOL) for side in (left, right)):
+    if refuses_masks and any(_has(side, dt.BOOL) or _is_flag(side) for side in (left, right)):
         return False
     return not (_may_not_fit(left, right) or _may_not_fit(right, left))
 
 
 def _has(side: Value, dtypes: int) -> bool:
     return side.may_be(vl.TENSOR | vl.NATIVE) and bool(side.usual & dtypes)
+
+
+def _is_flag(side: Value) -> bool:
+    return side.may_be(vl.BOOL) and not side.may_be(vl.COMPLEX | vl.OBJECT)
 
 
 def _is_whole(side: Value) -> bool:

@@ -64,6 +64,8 @@ def _on_tensor(port: Port, node: ast.Call, name: str) -> None:
         port.note_host_copy(node, f"`{name}` needs it")
     elif name in ("copy.copy", "copy.deepcopy") and value.only(vl.TENSOR):
         port.editor.replace(node, f"{port.editor.operand(node.args[0])}.clone()")
+    elif name == "abs" and value.usual == dt.BOOL:
+        port.editor.replace(node, port.call("shallow_copy", node.args[0]))
     elif name == "pow" and len(node.args) == 2:
         port.editor.replace(node.func, port.helper("power"))
     elif name in _REPLACED:

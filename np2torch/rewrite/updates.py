@@ -61,7 +61,10 @@ def _is_accumulator(port: Port, node: ast.AugAssign, old: Value, operand: Value)
     keeps_dtype = (
         operand.only(vl.INT) and not isinstance(node.op, ast.Div) and old.dtypes != dt.BOOL
     )
-    return keeps_dtype or old.may_be(vl.NUMBER)
+    # What starts as a number takes its dtype from what is added, if that is in one place.
+    variable = port.facts.scopes.variable[node.target]
+    others = [binding for binding in variable.bindings if binding is not node.target]
+    return keeps_dtype or all(port.value(binding).only(vl.NUMBER) for binding in others)
 
 
 def _stays_in_place(port: Port, node: ast.AugAssign, old: Value) -> bool:
@@ -73,7 +76,18 @@ def _stays_in_place(port: Port, node: ast.AugAssign, old: Value) -> bool:
     differs = (found.promotes or any(found.widened)) and bool(target.usual & dt.EXACT)
     if found.opaque or isinstance(node.op, ast.MatMult) or (differs and not port.always_guarded):
         return False
-    if old.ranks & rk.SCALAR and differs:
+    # An entry is computed apart and then stored, so its dtype may be narrower than the result's.
+    is_fraction = (
+        operand.may_be(vl.FLOAT) or operand.usual & dt.INEXACT or isinstance(node.op, ast.Div)
+    )
+    if (
+        old.ranks & rk.SCALAR
+        and target.usual & dt.EXACT
+        and is_fraction
+        and not port.always_guarded
+    ):
+        return False
+    if old.may_be(vl.NUMBER) and not operators.agrees(node.op, old.narrowed(vl.NUMBER), operand):
         return False
     overlaps = indexing.reads_what_it_writes(port, node.target, node.value, operand)
     if overlaps and not operand.only(vl.TENSOR):
