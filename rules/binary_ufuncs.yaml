@@ -25,7 +25,7 @@ numpy.multiply:
     - when: *agree
       use: x1 * x2
   helper: array_multiply
-  examples: ["np.multiply(x, y)", "np.multiply(s, x)", "np.multiply(x, y, dtype=complex)"]
+  examples: ["np.multiply(x, y)", "np.multiply(s, x)", "np.multiply(idx[0], [1, 2])", "np.multiply((1, 2), idx[0])", "np.multiply(x, y, dtype=complex)"]
 
 numpy.divide:
   <<: *arithmetic
@@ -351,6 +351,8 @@ numpy.ldexp:
   signature: *pair
   ufunc: true
   helper: ldexp
-  returns: {dtype: floating(x1), rank: *broadcast}
+  returns:
+    - {when: is_tensor(x1) or is_inexact(x1), dtype: floating(x1), rank: *broadcast}
+    - {dtype: "either(floating(x1), float16)", rank: *broadcast}
   fuses: true
-  examples: ["np.ldexp(x, 3)", "np.ldexp(m, idx)", "np.ldexp(1e-300, 1100)"]
+  examples: ["np.ldexp(x, 3)", "np.ldexp(5, idx)", "np.ldexp(5, 2)", "np.ldexp(m, idx)", "np.ldexp(1e-300, 1100)"]

@@ -221,13 +221,16 @@ numpy.iterable:
 
 numpy.iscomplexobj:
   signature: "(x: array)"
-  torch: torch.is_complex(x)
+  torch: [{when: is_tensor(x), use: torch.is_complex(x)}]
+  helper: iscomplexobj
   returns: {kind: bool}
   examples: ["np.iscomplexobj(x)", "np.iscomplexobj([1, 2j])"]
 
 numpy.isrealobj:
   signature: "(x: array)"
-  torch: not torch.is_complex(x)
+  torch:
+    - {when: is_tensor(x), use: not torch.is_complex(x)}
+    - use: not iscomplexobj(x)
   returns: {kind: bool}
   examples: ["np.isrealobj(x)", "np.isrealobj(s)"]
 
@@ -254,6 +257,7 @@ ndarray.astype:
     - "np.abs(x).astype('i4')"
     - "x.astype(y.dtype, casting='same_kind')"
     - "np.astype(x, np.complex128)"
+    - {code: "x.astype(np.int8, casting='same_value')", dtypes: [int64]}
 
 ndarray.view:
   signature: "(a: array, dtype: dtype = None)"

@@ -11,13 +11,15 @@ numpy.where:
     - {when: not given(x) and rank(condition) == 1, kind: tuple, items: [&positions {dtype: int64, rank: 1}]}
     - {when: not given(x), kind: tuple, item: *positions}
     - {dtype: "promote(x, y)", rank: "broadcast(condition, x, y)"}
+  host: not given(x)
   fuses: true
   examples:
     - "np.where(mask, x, y)"
     - "np.where(x, 0.1, -0.1)"
     - "np.where(mask, x, 0.5)"
     - "np.where(mask, 1, 0)"
-    - {code: "np.where(m)", dtypes: [bool, int16, float32]}
+    - "np.where(mask, x, -1)"
+    - "np.where(m)"
 
 numpy.select:
   signature: "(condlist, choicelist, default: operand = 0)"

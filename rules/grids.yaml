@@ -3,9 +3,11 @@
 numpy.arange:
   signature: "(start=0, stop=None, step=None, dtype: dtype = None)"
   torch:
-    - when: given(start) and is_int(start) and (not given(dtype) or signed(dtype) and real(dtype))
-      use: torch.arange(start, dtype=dtype)
     # torch raises where the stop is below the start.
+    - when: not_negative(start) and given(start) and is_int(start) and (not given(dtype) or signed(dtype) and real(dtype))
+      use: torch.arange(start, dtype=dtype)
+    - when: given(start) and is_int(start) and (not given(dtype) or signed(dtype) and real(dtype))
+      use: torch.arange(max(start, 0), dtype=dtype)
     - when: is_int(start) and (start == 0 or start == 1) and is_int(stop) and positive(stop)
       use: torch.arange(start, stop)
   helper: arange
@@ -15,7 +17,7 @@ numpy.arange:
     - {dtype: "dtype or promote(start, stop, step, int64)", rank: 1}
   examples:
     - "np.arange(4), np.arange(len(v), dtype=float)"
-    - "np.arange(5, 0)"
+    - "np.arange(5, 0), np.arange(-2), np.arange(len(v) - 7)"
     - "np.arange(5, -2, -2)"
     - "np.arange(1, 2, 0.01) * 2**53 % 8"
     - "np.arange(0.5, 5, 1.5, dtype=int)"
@@ -70,8 +72,8 @@ numpy.mgrid:
 numpy.ogrid:
   indexable: true
   helper: ogrid
-  returns: {kind: tuple, item: {dtype: "either(int64, float64)"}}
-  examples: ["np.ogrid[:2, -1:2]", "np.ogrid[0:2, 0:1:3j]"]
+  returns: {kind: "either(tensor, tuple)", dtype: &points "either(int64, float64)", rank: 1, item: {dtype: *points}}
+  examples: ["np.ogrid[:2, -1:2]", "np.ogrid[1:4]", "np.ogrid[0:1:3j]", "np.ogrid[0:2, 0:1:3j]"]
 
 numpy.indices:
   signature: "(dimensions: shape, dtype: dtype = int, sparse=False)"

@@ -69,7 +69,7 @@ numpy.std:
       use: torch.std(a, dim=axis, correction=ddof, keepdim=keepdims)
       method: a.std(dim=axis, correction=ddof, keepdim=keepdims)
   helper: array_std
-  examples: ["np.std(x)", "m.std(0, ddof=1)", "np.std(t, (0, 2), keepdims=True)", "np.std(m, 1, mean=m.mean(1, keepdims=True))"]
+  examples: ["np.std(x)", "m.std(0, ddof=1)", "np.std(v, ddof=7), m.std(0, ddof=4)", "np.std(t, (0, 2), keepdims=True)", "np.std(m, 1, mean=m.mean(1, keepdims=True))"]
 
 numpy.max: &extreme
   also: [numpy.amax, ndarray.max]
@@ -83,7 +83,7 @@ numpy.max: &extreme
   returns: &an_entry {dtype: a, rank: *reduced}
   ordering: a
   fuses: true
-  examples: ["np.max(x)", "x.max(-1)", "np.amax(t, (0, 2), keepdims=True)", "np.max(v[:0], initial=1)", "x.max(where=mask, initial=0)"]
+  examples: ["np.max(x)", "np.max((v[0], 1, s))", "x.max(-1)", "np.amax(t, (0, 2), keepdims=True)", "np.max(v[:0], initial=1)", "x.max(where=mask, initial=0)"]
 
 numpy.min:
   <<: *extreme

@@ -25,6 +25,7 @@ class Call(NamedTuple):
     # By parameter. An argument that only spells out the default is left out.
     arguments: dict[str, Argument]
     unshared: bool = False
+    consumer: ast.AST | None = None  # the node that takes the result, where that is known
 
     def value(self, parameter: Parameter) -> Value:
         argument = self.arguments.get(parameter.name)

@@ -61,9 +61,9 @@ class Binding:
     def out(self) -> Argument | None:
         return self.call.arguments.get(self.rule.out.name) if self.rule.out else None
 
-    def template(self, unshared: bool) -> Template | None:
+    def template(self, unshared: bool, consumer: ast.AST | None = None) -> Template | None:
         """The first form that fits."""
-        rule, call = self.rule, Call(self.call.arguments, unshared)
+        rule, call = self.rule, Call(self.call.arguments, unshared, consumer)
         for form in rule.forms:
             if found := form.template_for(call, rule.by_name, self.method, bool(rule.helper)):
                 return found
@@ -93,6 +93,10 @@ class Binding:
                 given = (as_array(a.value) for p, a in self.given if p.kind in DATA_KINDS)
                 return probe == dt.COMPLEX64 and not any(v.dtypes & dt.COMPLEX for v in given)
         return True
+
+    def reads_on_host(self) -> bool:
+        when = self.rule.host_when
+        return when(self.call) if when else self.rule.host
 
     def finding_code(self) -> str | None:
         for code, when in self.rule.findings:

@@ -87,6 +87,8 @@ def _details(rule: Rule) -> list[str]:
         lines.append("  Also takes out=, where= and dtype=.")
     if rule.host:
         lines.append("  Reads values on the host: a GPU waits for it, and a compiled graph breaks.")
+    elif rule.host_when:
+        lines.append(f"  Reads values on the host when {rule.entry['host']}.")
     if not rule.differentiable:
         lines.append("  Gradients do not flow through it.")
     lines += [f"  Reported as {code}." for code, _ in rule.findings]

@@ -69,8 +69,8 @@ def _compiled(node: ast.expr, parameters: Parameters, usually: bool) -> Conditio
             return _comparison(left, _COMPARISONS[type(op)], right, parameters)
         case ast.Call(ast.Name("usually"), [inner_node], []):
             return _compiled(inner_node, parameters, usually=True)
-        case ast.Call(ast.Name("unshared"), [], []):
-            return lambda call: call.unshared
+        case ast.Call(ast.Name(name), [], []) if name in _RESULT_TESTS:
+            return _RESULT_TESTS[name]
         case ast.Call(ast.Name(name), [_, *_] as operands, []):
             return _test(name, [parameter_named(p, parameters) for p in operands], usually)
     raise Invalid(f"`{ast.unparse(node)}` is not a condition")
@@ -89,7 +89,7 @@ def _test(name: str, tested: list[Parameter], usually: bool) -> Condition:
     if name in _SINGLE_TESTS:
         single = _SINGLE_TESTS[name]
         return lambda call: all(single(call, p) for p in tested)
-    known = [*_JOINT_TESTS, *_KIND_TESTS, *_DTYPE_TESTS, *_SINGLE_TESTS, "usually", "unshared"]
+    known = [*_JOINT_TESTS, *_KIND_TESTS, *_DTYPE_TESTS, *_SINGLE_TESTS, *_RESULT_TESTS, "usually"]
     raise unknown("test", name, known)
 
 
@@ -109,6 +109,34 @@ def _positive(call: Call, parameter: Parameter) -> bool:
         constant = [item.constant for item in value.items]
     numbers = constant if isinstance(constant, tuple | list) else [constant]
     return all(isinstance(number, int | float) and number > 0 for number in numbers)
+
+
+def _is_count(node: ast.expr) -> bool:
+    """Whether the spelling alone shows that a number is not negative."""
+    match node:
+        case ast.Constant(int()) | ast.Call(ast.Name("len")) | ast.Attribute(_, "size" | "ndim"):
+            return True
+        case ast.Subscript(ast.Attribute(_, "shape")):
+            return True
+        case ast.BinOp(left, ast.Add() | ast.Mult() | ast.FloorDiv() | ast.Pow(), right):
+            return _is_count(left) and _is_count(right)
+    return False
+
+
+def _not_negative(call: Call, parameter: Parameter) -> bool:
+    constant, argument = call.constant(parameter), call.arguments.get(parameter.name)
+    if isinstance(constant, int | float):
+        return constant >= 0
+    return argument is not None and _is_count(argument.node)
+
+
+def _is_multiplied(call: Call) -> bool:
+    match call.consumer:
+        case ast.BinOp(_, ast.MatMult()) | ast.Attribute(_, "dot"):
+            return True
+        case ast.Call(ast.Attribute(_, "dot" | "matmul") | ast.Name("dot" | "matmul")):
+            return True
+    return False
 
 
 def _after_casts(call: Call, tested: list[Parameter]) -> list[Value]:
@@ -153,6 +181,12 @@ _SINGLE_TESTS: dict[str, Callable[[Call, Parameter], bool]] = {
     "literal": lambda call, p: call.constant(p) is not VARIES,
     "is_tensor": lambda call, p: all(v.only(vl.TENSOR | vl.NATIVE) for v in call.parts(p)),
     "positive": _positive,
+    "not_negative": _not_negative,
+}
+_RESULT_TESTS: dict[str, Condition] = {
+    "unshared": lambda call: call.unshared,
+    "discarded": lambda call: isinstance(call.consumer, ast.Expr),
+    "multiplied": _is_multiplied,
 }
 
 

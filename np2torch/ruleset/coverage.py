@@ -53,7 +53,11 @@ def summary(rule: Rule, quote: str = "") -> str:
 
 def _notes(rule: Rule) -> str:
     codes = [rule.code, *(code for code, _ in rule.findings)]
-    notes = [*codes, rule.host and "host", not rule.differentiable and "no gradient"]
+    notes = [
+        *codes,
+        (rule.host or rule.host_when) and "host",
+        not rule.differentiable and "no gradient",
+    ]
     return ", ".join(dict.fromkeys(note for note in notes if note))
 
 

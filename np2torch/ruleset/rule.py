@@ -27,7 +27,7 @@ class Rule:
         self.stays: str | None = entry.get("stays")
         self.code: str | None = entry.get("code")
         self.fuses: bool = entry.get("fuses", False)
-        self.host: bool = entry.get("host", False)
+        self.host: bool = entry.get("host") is True  # in every call
         self.ufunc: bool = entry.get("ufunc", False)
         self.writes: str | None = entry.get("writes")
         self.ordering: str | None = entry.get("ordering")
@@ -75,6 +75,11 @@ class Rule:
     def outcomes(self) -> tuple[Outcome, ...]:
         default = {"kind": _KIND_THAT_STAYS.get(self.stays or "", "tensor")}
         return compile_returns(self.entry.get("returns", default), self.by_name, self.ufunc)
+
+    @cached_property
+    def host_when(self) -> Condition | None:
+        when = self.entry.get("host")
+        return compile_condition(when, self.by_name) if isinstance(when, str) else None
 
     @cached_property
     def findings(self) -> tuple[tuple[str, Condition | None], ...]:

@@ -39,9 +39,11 @@ class Writer(Protocol):
         """The local spelling of torch, math, a builtin or a helper."""
 
 
-def render(binding: Binding, writer: Writer, unshared: bool) -> str:
+def render(
+    binding: Binding, writer: Writer, unshared: bool, consumer: ast.AST | None = None
+) -> str:
     """The code for a binding that applies."""
-    template = binding.template(unshared)
+    template = binding.template(unshared, consumer)
     filler = _Filler(binding, writer)
     code = filler.filled(template) if template else filler.helper_call()
     out, rule = binding.out, binding.rule

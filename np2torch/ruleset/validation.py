@@ -12,12 +12,13 @@ from np2torch.ruleset.errors import Invalid, RuleError, unknown
 from np2torch.ruleset.expressions import names_in, parse_expression
 from np2torch.ruleset.rule import Rule
 
-_FLAGS = ("fuses", "host", "ufunc", "indexable", "differentiable")
+_FLAGS = ("fuses", "ufunc", "indexable", "differentiable")
 _KEY_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_FLAGS, (bool,)),
     **dict.fromkeys(("signature", "helper", "method", "stays", "code", "writes"), (str,)),
     **dict.fromkeys(("also", "ignores", "examples"), (list,)),
     **dict.fromkeys(("returns", "finding"), (dict, list)),
+    "host": (bool, str),
     "ordering": (str,),
     "torch": (str, int, float, dict, list),
     "constant": (str, int, float, type(None)),
@@ -125,6 +126,8 @@ def _check_settings(rule: Rule) -> None:
         _one_of("code", rule.code, _STAY_CODES)
     elif rule.stays in ("exotic", "function"):
         raise Invalid(f"`stays: {rule.stays}` needs a `code`")
+    if isinstance(rule.entry.get("host"), str):
+        assert rule.host_when  # compiling it is the check
     if rule.ufunc and not rule.has_signature:
         raise Invalid("a ufunc needs a `signature`")
     for named in (rule.writes, rule.ordering, *rule.entry.get("ignores", ())):

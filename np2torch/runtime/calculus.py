@@ -6,7 +6,13 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, promoted
-from np2torch.runtime.parameters import _checked_axes, _checked_axis, _is_single, _one_dtype
+from np2torch.runtime.parameters import (
+    _checked_axes,
+    _checked_axis,
+    _is_single,
+    _one_dtype,
+    _readable,
+)
 
 
 def diff(
@@ -104,13 +110,14 @@ def interp(
     shape, x = x.shape, x.reshape(-1)
     lower = (torch.searchsorted(xp.contiguous(), x.contiguous(), right=True) - 1).clamp(min=0)
     upper = (lower + 1).clamp(max=len(xp) - 1)
-    x0, x1, f0, f1 = xp[lower], xp[upper], fp[lower], fp[upper]
+    x0, x1, f0, f1 = [table.index_select(0, at) for table in (xp, fp) for at in (lower, upper)]
     # No division by zero even where the result is not used: it would spoil the gradient.
     slope = (f1 - f0) / torch.where(x1 == x0, 1.0, x1 - x0)
     result = slope * (x - x0) + f0
-    result = torch.where(result.isnan(), slope * (x - x1) + f1, result)
-    result = torch.where(result.isnan() & (f0 == f1) & ((x == x) | (len(xp) == 1)), f0, result)
-    result = torch.where((x == x0) & ~slope.isfinite(), f0, result)
+    if not (_readable(result) and result.sum().isfinite()):
+        result = torch.where(result.isnan(), slope * (x - x1) + f1, result)
+        result = torch.where(result.isnan() & (f0 == f1) & ((x == x) | (len(xp) == 1)), f0, result)
+        result = torch.where((x == x0) & ~slope.isfinite(), f0, result)
     below = fp[0] if left is None else as_tensor(left, fp.dtype)
     above = fp[-1] if right is None else as_tensor(right, fp.dtype)
     return torch.where(x < xp[0], below, torch.where(x > xp[-1], above, result)).reshape(shape)

@@ -139,6 +139,15 @@ def iinfo(int_type: Any) -> torch.iinfo:
     return torch.iinfo(dtype)
 
 
+def iscomplexobj(x: Any) -> bool:
+    """`np.iscomplexobj`, which takes any object."""
+    if isinstance(x, torch.Tensor):
+        return x.is_complex()
+    if isinstance(x, (list, tuple)):
+        return any(map(iscomplexobj, x))
+    return isinstance(x, complex) or getattr(getattr(x, "dtype", None), "kind", "") == "c"
+
+
 def isscalar(element: Any) -> bool:
     """`np.isscalar`, where a 0-d tensor stands for a NumPy scalar."""
     if isinstance(element, torch.Tensor):
@@ -167,7 +176,11 @@ def astype(
 ) -> torch.Tensor:
     """`ndarray.astype`."""
     x = as_tensor(x)
-    if not can_cast(x, dtype or float, casting):
+    if casting == "same_value":
+        back = x.to(torch_dtype(dtype or float)).to(x.dtype)
+        if ((back != x) & ~(back.isnan() & x.isnan())).any():
+            raise ValueError(f"could not cast 'same_value' {x.dtype} to {dtype}")
+    elif not can_cast(x, dtype or float, casting):
         raise TypeError(f"Cannot cast from {x.dtype} to {dtype} according to the rule {casting!r}")
     x = x.to(torch_dtype(dtype or float), copy=bool(copy))
     return x.contiguous() if order == "C" else x

@@ -5,13 +5,19 @@ from typing import Any
 
 import torch
 
-from np2torch.runtime.casts import as_tensor, floating, inexact, promoted
+from np2torch.runtime.casts import as_tensor, floating, inexact, promoted, result_type
 
 
 def where(condition: Any, *choices: Any) -> Any:
     """`np.where`."""
     condition = as_tensor(condition).bool()
-    return torch.where(condition, *promoted(*choices)) if choices else torch.where(condition)
+    if not choices:
+        return torch.where(condition)
+    # Unlike a ufunc, it wraps an integer that does not fit.
+    dtype = result_type(*choices)
+    if not (dtype.is_floating_point or dtype.is_complex or dtype == torch.int64):
+        choices = tuple([as_tensor(x).to(dtype) for x in choices])
+    return torch.where(condition, *promoted(*choices))
 
 
 def select(condlist: Any, choicelist: Any, default: Any = 0) -> torch.Tensor:

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, promoted, result_type, torch_dtype
+from np2torch.runtime.parameters import _readable
 from np2torch.runtime.reductions import _reduction_rows
 
 
@@ -28,15 +29,10 @@ def average(
         weights = weights.reshape(-1)
     rows, weights = promoted(rows, weights)
     total = weights.sum(-1)
-    if not torch.compiler.is_compiling() and _readable(total) and (total == 0).any():
+    if _readable(total) and (total == 0).any():
         raise ZeroDivisionError("Weights sum to zero, can't be normalized")
     mean = (rows * weights).sum(-1) / total
     return (mean, total.expand(mean.shape).clone()) if returned else mean
-
-
-def _readable(x: torch.Tensor) -> bool:
-    """Whether values can be checked for free: on the host, and not hidden by `vmap`."""
-    return x.is_cpu and type(x) is torch.Tensor and torch.func.debug_unwrap(x) is x
 
 
 def covariance(

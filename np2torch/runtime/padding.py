@@ -87,8 +87,11 @@ def pad(array: Any, pad_width: Any, mode: Any = "constant", **options: Any) -> t
     if mode not in _PAD_KEYWORDS or any(name != _PAD_KEYWORDS[mode] for name in options):
         raise ValueError(f"mode {mode!r} is not supported with the keywords {sorted(options)}")
     setting = next(iter(options.values()), None)
+    from_last_axis = [width for sides in widths[::-1] for width in sides]
     if mode == "constant" and setting is None:
-        return torch.nn.functional.pad(a, [width for sides in widths[::-1] for width in sides])
+        return torch.nn.functional.pad(a, from_last_axis)
+    if mode == "edge" and a.is_floating_point() and a.ndim in (2, 3) and 0 not in a.shape:
+        return torch.nn.functional.pad(a[None], from_last_axis, "replicate")[0]
     for axis, (sides, settings) in enumerate(zip(widths, _side_pairs(setting, a.ndim))):
         if not any(sides):
             continue

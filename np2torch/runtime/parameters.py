@@ -17,6 +17,13 @@ def _is_single(x: Any) -> bool:
     return not isinstance(x, (list, tuple, range)) and getattr(x, "ndim", 0) == 0
 
 
+def _readable(x: torch.Tensor) -> bool:
+    """Whether values can be checked for free: on the host, and not hidden by tracing or `vmap`."""
+    if torch.compiler.is_compiling():
+        return False
+    return x.is_cpu and type(x) is torch.Tensor and torch.func.debug_unwrap(x) is x
+
+
 def _int_tuple(sizes: Any) -> tuple[int, ...]:
     """One integer, or any sequence of them, as a tuple."""
     sizes = [sizes] if _is_single(sizes) else sizes

@@ -7,8 +7,11 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact
+from np2torch.runtime.parameters import _readable
 from np2torch.runtime.reductions import _reduction_rows
+from np2torch.runtime.sorting import sort
 
+_LONG_ROW = 256  # from here on, selecting one or two quantiles beats sorting on a CPU
 # Hyndman and Fan's alpha and beta.
 _PLOTTING_POSITIONS = {
     "averaged_inverted_cdf": (0, 1),
@@ -20,11 +23,27 @@ _PLOTTING_POSITIONS = {
 }
 
 
+def _gains_by_selection(rows: torch.Tensor) -> bool:
+    return rows.is_floating_point() and _readable(rows) and rows.shape[-1] >= _LONG_ROW
+
+
+def _neighbours(rows: torch.Tensor, rank: int) -> torch.Tensor:
+    """The entry that sorting would put at `rank` and the next, if any, along a last axis."""
+    if rank + 1 == rows.shape[-1]:
+        return rows.topk(1).values[..., [0, 0]]
+    return rows.topk(rank + 2, largest=False, sorted=False).values.topk(2).values.flip(-1)
+
+
 def _middle(lower_median: Callable, a: Any, axis: Any, keepdims: bool) -> torch.Tensor:
     """The mean of the two middle values; torch's median gives only the lower."""
     rows = _reduction_rows(inexact(a), axis, keepdims)
     if rows.shape[-1] == 0:
         return rows.mean(-1)
+    if lower_median is torch.median and _gains_by_selection(rows):
+        length = rows.shape[-1]
+        lower, upper = _neighbours(rows, (length - 1) // 2).unbind(-1)
+        middle = lower if length % 2 else lower / 2 + upper / 2
+        return middle.masked_fill(rows.amax(-1).isnan(), math.nan)
     return lower_median(rows, -1).values / 2 - lower_median(-rows, -1).values / 2
 
 
@@ -73,7 +92,7 @@ def _quantiles(
     whole: int,
     skip_nans: bool,
 ) -> torch.Tensor:
-    rows = _reduction_rows(as_tensor(a), axis, keepdims).sort().values
+    rows = _reduction_rows(as_tensor(a), axis, keepdims)
     weak, levels = type(q) in (int, float), as_tensor(q)
     checked = [q] if weak else [] if torch.compiler.is_compiling() else levels.reshape(-1).tolist()
     if not all(0 <= level <= whole for level in checked):
@@ -86,10 +105,18 @@ def _quantiles(
     if method == "linear" and whole == 1 and not levels.is_floating_point():
         position = position.long()
     position = position.minimum(count - 1).clamp(min=0)
-    result = rows.gather(-1, position.long())
+    ranks = position.long()
+    selects = 0 < len(fractions) <= 2 and not skip_nans and rows.numel() > 0
+    if selects and _gains_by_selection(rows) and _readable(ranks):
+        # Rows differ in their ranks only where they hold NaNs, and those give NaN.
+        shared = ranks.reshape(-1, len(fractions)).amax(0).tolist()
+        result, upper = torch.stack([_neighbours(rows, rank) for rank in shared], -2).unbind(-1)
+    else:
+        rows = sort(rows)
+        result = rows.gather(-1, ranks)
+        upper = rows.gather(-1, (ranks + 1).minimum(count - 1).clamp(min=0))
     if position.is_floating_point():
         dtype = torch.promote_types(inexact(result).dtype, result.dtype if weak else position.dtype)
-        upper = rows.gather(-1, (position.long() + 1).minimum(count - 1).clamp(min=0))
         weight, gap = position.frac().to(dtype), (upper - result).to(dtype)
         result = torch.where(weight < 0.5, result + gap * weight, upper - gap * (1 - weight))
     if rows.is_floating_point() and not skip_nans:

@@ -42,15 +42,16 @@ def unique(
     rows = entries.movedim(along, 0).unsqueeze(-1).flatten(1)
     keys = list(rows.unbind(1))[::-1] or [rows.new_zeros(len(rows))]
     order = _sort_order(keys, 0)
-    rows = rows[order]
+    rows = rows.index_select(0, order)
     changes = (rows[1:] != rows[:-1]).any(1)
     if equal_nan and entries.ndim == 1:
         changes = changes & ~rows[:-1, 0].isnan()
     is_first = torch.cat([changes.new_ones(min(len(rows), 1)), changes])
     starts = is_first.nonzero()[:, 0]
-    results = [entries.index_select(along, order[starts])]
+    firsts = order.index_select(0, starts)
+    results = [entries.index_select(along, firsts)]
     if return_index:
-        results.append(order[starts])
+        results.append(firsts)
     if return_inverse:
         inverse = order.scatter(0, order, is_first.cumsum(0) - 1)
         results.append(inverse.reshape(ar.shape) if axis is None else inverse)
@@ -83,6 +84,8 @@ def isin(
     kind: Any = None,
 ) -> torch.Tensor:
     """`np.isin`."""
+    if isinstance(test_elements, (set, frozenset)):  # to NumPy, one object that equals no number
+        test_elements = []
     a, b = _one_dtype(element, test_elements)
     if a.is_complex() or a.dtype == torch.bool:  # torch compares neither, so number the values
         both = torch.cat([a.reshape(-1), b.reshape(-1)])

@@ -6,9 +6,31 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor
-from np2torch.runtime.parameters import _along_or_flat, _as_positions, _int_tuple, _one_dtype
+from np2torch.runtime.parameters import (
+    _along_or_flat,
+    _as_positions,
+    _int_tuple,
+    _one_dtype,
+    _readable,
+)
 
 _LONG_TABLE = 4096
+_RADIX_LENGTH = 1 << 15  # from here on, torch sorts a vector of integers by radix on a CPU
+
+
+def _gains_by_radix(a: torch.Tensor) -> bool:
+    wide = a.dtype in (torch.float32, torch.float64)
+    return a.ndim == 1 and wide and _readable(a) and len(a) >= _RADIX_LENGTH
+
+
+def _stable_order(a: torch.Tensor, axis: int) -> torch.Tensor:
+    """`argsort`. A long float vector is sorted as integers in the same order, which is faster."""
+    if _gains_by_radix(a):
+        whole = torch.int64 if a.dtype == torch.float64 else torch.int32
+        top = torch.iinfo(whole).max
+        bits = (a.detach() + 0.0).view(whole)  # adding zero makes the two zeros tie
+        a = torch.where(bits < 0, bits ^ top, bits).masked_fill_(a.isnan(), top)
+    return a.argsort(dim=axis, stable=True)
 
 
 def _sort_order(keys: list[torch.Tensor], axis: int) -> torch.Tensor:
@@ -17,9 +39,9 @@ def _sort_order(keys: list[torch.Tensor], axis: int) -> torch.Tensor:
     for key in keys:
         parts = [key.imag, key.real] if key.is_complex() else [key]
         columns += parts + [part.isnan() for part in parts if key.is_complex()]
-    order = columns[0].argsort(dim=axis, stable=True)
+    order = _stable_order(columns[0], axis)
     for column in columns[1:]:
-        order = order.gather(axis, column.gather(axis, order).argsort(dim=axis, stable=True))
+        order = order.gather(axis, _stable_order(column.gather(axis, order), axis))
     return order
 
 
@@ -32,7 +54,9 @@ def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> 
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> torch.Tensor:
     """`np.sort`."""
     a, axis = _along_or_flat(a, axis)
-    return a.gather(axis, _sort_order([a], axis)) if a.is_complex() else a.sort(axis).values
+    if a.is_complex() or _gains_by_radix(a):
+        return a.gather(axis, _sort_order([a], axis))
+    return a.sort(axis).values
 
 
 def sort_in_place(a: Any, *args: Any, **options: Any) -> None:

@@ -149,7 +149,7 @@ logaddexp2 = partial(_on_float_pair, torch.logaddexp2)
 
 def array_power(x1: Any, x2: Any) -> torch.Tensor:
     """`np.power`, which unlike `**` makes no exception for squares of booleans."""
-    if isinstance(x1, torch.Tensor) and x1.dtype == torch.bool:
+    if result_type(x1) == torch.bool:
         x1, x2 = promoted(x1, x2)
     return _as_ufunc(power, x1, x2)
 
@@ -227,6 +227,8 @@ def frexp(x: Any) -> tuple[torch.Tensor, torch.Tensor]:
 
 def ldexp(x1: Any, x2: Any) -> torch.Tensor:
     """`np.ldexp`, in three steps since the power of two alone may overflow."""
+    if type(x1) is int and not isinstance(x2, int):  # weak, so NumPy's narrowest loop fits it
+        x1 = as_tensor(x1, torch.float16)
     x1, exponent = floating(x1), as_tensor(x2).long().clamp(-2200, 2200)
     third = exponent // 3
     scale, rest = third.double().exp2(), (exponent - 2 * third).double().exp2()

@@ -106,7 +106,8 @@ def reads_on_host(example, conversion):
             return True
         if isinstance(node, ast.Call) and getattr(node.func, "id", "") in ("int", "float", "bool"):
             return True
-    return "_number(" in conversion.text or any(other.rule.host for other in conversion.others)
+    bindings = [use.binding for use in conversion.uses] + conversion.others
+    return "_number(" in conversion.text or any(binding.reads_on_host() for binding in bindings)
 
 
 def report(example, case, conversion, fault):
