@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import takewhile
 
 from np2torch.model import Unit
-from np2torch.rewrite.helper_block import HelperBlock, helper_behind
+from np2torch.rewrite.helper_block import HelperBlock, block_text, helper_behind
 from np2torch.rewrite.helper_import import HelperImport
 from np2torch.rewrite.linker import runtime
 from np2torch.syntax.bindings import ModuleNames, bound_name
@@ -23,6 +23,7 @@ from np2torch.syntax.parsed import Parsed
 _USUAL_NAMES = {"numpy": ("np", "numpy")}
 # What `from numpy import *` shadows, directly or through another module's star.
 _SHADOWED_BY_STAR = {"abs", "all", "any", "bool", "divmod", "max", "min", "pow", "round", "sum"}
+_SHARED_WITH_HELPERS = ("numpy", "torch")  # any other import of theirs is in their block
 _VARIABLE = re.compile(r"(?<![\w.])[^\W\d]\w*+(?!=[^=])")
 
 
@@ -52,6 +53,7 @@ class Imports:
         self._helpers: dict[str, str] = {}  # local names by helper
         self._imports: dict[str, Import] = {}  # by local name: all that has been handed out
         self._needed_by_helpers: set[str] = set()  # those of them that the helpers' own code uses
+        self._block_imports: dict[str, Import] = {}
 
     def origin(self, name: str) -> str | None:
         """The helper that a name bound by an earlier conversion stands for."""
@@ -114,17 +116,18 @@ class Imports:
         )
         imports: dict[str, Import] = {}
         if self._inlines:
-            below, first_use = self._inline(editor, helpers, first_use)
+            below, first_use = self._inline(editor, helpers, needed, first_use)
         else:
             below = self._import_helpers(editor, helpers, imports)
-        place = ImportPlace(editor, first_use, self._unit.package)
+        place = ImportPlace(editor, first_use, self._unit.package, set(self.inlined))
         for local in self._needed_by_helpers:
             needed[local] = min(first_use, place.end) if below else first_use
         kept = {
             *self._needed_by_helpers,
             *(n for each in self._block.kept for n in each.references),
         }
-        drop = drop - {
+        drop = {alias for alias in drop if self.parsed.parent(alias) not in self.inlined}
+        drop -= {
             alias
             for _, alias in self._top_level_aliases
             if alias not in self._freed
@@ -150,9 +153,28 @@ class Imports:
             imports |= {local: Import(statement.module, name) for local, name in helpers.items()}
         return ""
 
-    def _inline(self, editor: Editor, helpers: dict[str, str], first_use: int) -> tuple[str, int]:
+    def _inline(
+        self, editor: Editor, helpers: dict[str, str], needed: Collection[str], first_use: int
+    ) -> tuple[str, int]:
         """Returns the lines, if any, to follow the imports, and where imports are first needed."""
-        block, old = self._block.rebuilt(helpers, self._name_in_block), self._block.span
+        module = editor.render(None).text if helpers else ""
+        definitions = self._block.definitions(helpers, self._name_in_block, module)
+        still_used = {name for each in self._block.kept for name in each.references}
+        for local, imported in self._block.imports.items():
+            is_borrowed = local in self._names.uses and local not in self._names.bindings
+            if is_borrowed or local in still_used:
+                self._block_imports[local] = imported
+        # What the module imports for itself above the block is not imported a second time.
+        start = min(first_use, self._block.span.start) if self._block.span else first_use
+        start = ImportPlace(editor, start, self._unit.package, set(self.inlined)).end
+        own = {}
+        for local, imported in self._block_imports.items():
+            if local in needed or self._is_imported_before(local, start):
+                self._imports[local] = imported
+                self._needed_by_helpers.add(local)
+            else:
+                own[local] = imported
+        block, old = block_text(own, definitions), self._block.span
         if not old:
             return block and "\n" + block, first_use
         if block and old.start <= first_use:
@@ -172,19 +194,23 @@ class Imports:
                 if bindings or local in self._imports:
                     is_same = self._imports.get(local, imported) == imported
                     return is_same and all(self._binds(each, imported) for each in bindings)
-                return self._is_free_global(local)
+                return self._block.imports.get(local) == imported or self._is_free_global(local)
 
             local = unused_name(name, is_usable)
             self._imports[local] = imported
-            self._needed_by_helpers.add(local)
+            if imported.module in _SHARED_WITH_HELPERS:
+                self._needed_by_helpers.add(local)
+            else:
+                self._block_imports[local] = imported
             return local
         if name in runtime().by_name:
+            first_choice = name + "_" * (self._has_late_star and not name.startswith("_"))
             return unused_name(
-                name, lambda new: self._is_free_global(new) and self._is_spare(new, name)
+                first_choice, lambda new: self._is_free_global(new) and self._is_spare(new, name)
             )
         is_shadowed = self._names.global_bindings(name) or self._star_shadows(name)
         if is_shadowed and hasattr(builtins, name) and not name.startswith("__"):
-            self._needed_by_helpers.add(self.module("builtins"))
+            self._block_imports[self.module("builtins")] = Import("builtins")
             return f"{self.module('builtins')}.{name}"
         return name
 
@@ -199,6 +225,7 @@ class Imports:
     @cached_property
     def _top_level_aliases(self) -> list[tuple[ast.stmt, ast.alias]]:
         statements = [each for each in self.parsed.tree.body if isinstance(each, ImportStatement)]
+        statements = [each for each in statements if each not in self.inlined]
         return [(statement, alias) for statement in statements for alias in statement.names]
 
     @cached_property
@@ -235,8 +262,11 @@ class Imports:
 
     def _is_free(self, name: str) -> bool:
         """Whether the name can be bound at the top and then used in every scope."""
-        is_taken = name in self._taken and name not in self._block.by_name
-        return not is_taken and name not in self._names.bindings and self._is_free_global(name)
+        return (
+            not self._is_reserved(name)
+            and name not in self._names.bindings
+            and self._is_free_global(name)
+        )
 
     def _is_free_global(self, name: str) -> bool:
         names = self._names
@@ -245,9 +275,12 @@ class Imports:
         if name in self._kept_names or names.global_bindings(name):
             return False
         if name not in names.bindings:  # then a use is of a builtin, or of a star import's name
-            is_reserved = name in self._taken and name not in self._block.by_name
-            return name not in names.uses and not is_reserved
+            return name not in names.uses and not self._is_reserved(name)
         return "*" not in names.bindings
+
+    def _is_reserved(self, name: str) -> bool:
+        is_ours = name in self._block.by_name or name in self._block.imports
+        return name in self._taken and not is_ours
 
     def _is_spare(self, local: str, helper: str) -> bool:
         """Whether a new name for a helper is not that of another one."""

@@ -22,7 +22,7 @@ def _tensor_of(value: Any) -> Any:
         # A copy is left with the running call, which carries writes to it back.
         copied = value.flags.writeable and not _can_share(value)
         if id(value) in _SESSION.pairs or (copied and _SESSION.state.numpy_caller is not None):
-            return _SESSION.state.ledger.tensor(value)
+            return _SESSION.state.tensor(value)
     return _from_ndarray(value)
 
 
@@ -84,6 +84,6 @@ def for_caller(value: Any) -> Any:
     if torch.compiler.is_compiling() or not _SESSION.state.numpy_caller:
         return value
     state = _SESSION.state
-    change = functools.partial(state.ledger.array, remember=False)
+    change = functools.partial(state.array, remember=False)
     running = set(map(id, state.owners))
     return _mapped(value, lambda leaf: _Survey().replace(leaf, change, running, grown=True))

@@ -1,6 +1,7 @@
 """Calls from converted code into code that stays on NumPy, and back."""
 
 import contextlib
+import copy
 import functools
 import operator
 import sys
@@ -15,7 +16,7 @@ from np2torch.runtime.calls import _Call
 from np2torch.runtime.casts import _common_device
 from np2torch.runtime.containers import _items, _mapped, _refilled, _Survey
 from np2torch.runtime.guard import _tensors_among
-from np2torch.runtime.session import _SESSION, _Ledger, _numpy_description, _State
+from np2torch.runtime.session import _SESSION, _numpy_description, _State
 from np2torch.runtime.tensor_memory import _has_values, _refuse_gradient
 
 _NUMPY_LIBRARIES = ("numpy", "scipy", "matplotlib", "pandas", "sklearn", "numba")
@@ -86,7 +87,7 @@ class _NumPyCallback:
         )
         result = call.run(
             self._function,
-            lambda call: _mapped((args, kwargs), call.state.ledger.tensor, keys=False),
+            lambda call: _mapped((args, kwargs), call.state.tensor, keys=False),
         )
         return _as_numpy(result, sys._getframe(1))
 
@@ -124,7 +125,8 @@ class _Bridge:
             survey.look_inside(owner, 2)
         tensors = _tensors_among(values)
         device = _common_device(tensors) or self.state.device or torch.get_default_device()
-        self.ledger = _Ledger(None if device.type == "cpu" else device)
+        self.ledger = _State()  # holds the pairs made for this call
+        self.ledger.device = None if device.type == "cpu" else device
         # Only autograd, and arguments that had to be copied, need to hear of a write.
         self.watches = not self.state.numpy_caller or not all(
             p.shared for p in _SESSION.pairs.values()
@@ -168,7 +170,7 @@ class _Bridge:
         for owner in self.owners:
             survey = _Survey()
             survey.look_inside(owner, 2)
-            survey.replace_inside(owner, self.state.ledger.tensor, set(), grown=False)
+            survey.replace_inside(owner, self.state.tensor, set(), grown=False)
 
     def call(self, function: Any, args: Any, kwargs: Any, raw: bool) -> Any:
         originals = (*args, *kwargs.values())
@@ -181,7 +183,7 @@ class _Bridge:
             ]
             for owner in self.objects:
                 self.survey.replace_inside(owner, self.lend, set(), grown=False)
-            with _suspended(_State(None, _Ledger())):
+            with _suspended(_State()):
                 result = function(*handed[: len(args)], **dict(zip(kwargs, handed[len(args) :])))
             for old, new, before in copies:
                 after = _entries(new)
@@ -227,8 +229,7 @@ def callback(f: Any) -> Any:
     def call(*args: Any, **kwargs: Any) -> Any:
         if expects == "converted":
             return to_torch(f(*args, **kwargs))
-        state = _SESSION.state
-        with _suspended(_State(state, state.ledger)):
+        with _suspended(copy.copy(_SESSION.state)):
             return to_torch(f(*args, **kwargs))
 
     return call

@@ -1,24 +1,22 @@
 """One call of converted code: what is set up round it, and what its caller gets back."""
 
 import contextlib
-import functools
 import types
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from typing import Any
 
 import torch
 
 from np2torch.runtime.casts import _common_device, _has_tensor_form
-from np2torch.runtime.containers import _mapped, _Survey
+from np2torch.runtime.containers import _SHORT, _mapped, _Survey
 from np2torch.runtime.guard import NumPyDtypes
-from np2torch.runtime.numpy_errors import _raise_for_numpy
-from np2torch.runtime.session import _SESSION, _Ledger, _Pair, _State
+from np2torch.runtime.session import _SESSION, _Pair, _State
 from np2torch.runtime.tensor_memory import _may_overlap
 
 
-def _needs_guard(arrays: list[Any], pairs: dict[int, _Pair]) -> bool:
+def _needs_guard(arrays: list[Any]) -> bool:
     """Whether plain torch code may differ from NumPy on these tensors and ndarrays."""
-    tensors = []
+    tensors, pairs = [], _SESSION.pairs
     for x in arrays:
         if isinstance(x, torch.Tensor):
             if x.dtype != torch.float64:
@@ -31,11 +29,28 @@ def _needs_guard(arrays: list[Any], pairs: dict[int, _Pair]) -> bool:
     return len(tensors) > 1 and _may_overlap(tensors)
 
 
-def _own_elements(result: Any) -> Any:
+def _may_hold_views(items: Any, depth: int = 3) -> bool:
+    """The ends of a long list stand for the rest, so that returning a history costs nothing."""
+    for item in items if len(items) <= _SHORT or type(items) is tuple else (items[0], items[-1]):
+        if isinstance(item, torch.Tensor):
+            if not item.ndim and item._base is not None:
+                return True
+        elif depth and type(item) in (tuple, list) and _may_hold_views(item, depth - 1):
+            return True
+    return False
+
+
+def _own_elements(result: Any, depth: int = 4) -> Any:
     """`result` without 0-d views, which would follow later writes as NumPy's scalars do not."""
     if isinstance(result, torch.Tensor):
         return result if result.ndim or result._base is None else result.clone()
-    return tuple(map(_own_elements, result)) if type(result) is tuple else result
+    if not (depth and type(result) in (tuple, list) and _may_hold_views(result)):
+        return result
+    items = [_own_elements(item, depth - 1) for item in result]
+    if type(result) is tuple:
+        return tuple(items)
+    result[:] = items  # in place, since the caller may hold the list already
+    return result
 
 
 class _Call:
@@ -43,81 +58,77 @@ class _Call:
 
     gave_tensors = wants_guard = False
     device: torch.device | None = None  # None: the CPU
+    also_seen: Sequence[Any] = ()  # arrays that say nothing about the caller
+    # Only with: generators
+    lent: tuple[Sequence[_Pair], Sequence[Any]] = (), ()  # pairs and loans, for later steps
 
     def __init__(self, values: Any, owners: tuple[Any, ...], numpy_face: bool, package: str):
         self.values, self.owners = values, owners
         self.numpy_face, self.package = numpy_face, package
-        self.also_seen: list[Any] = []  # arrays that say nothing about the caller
-        self.lent: list[_Pair] = []
 
     def run(self, function: Callable[..., Any], admit: Any = None) -> Any:
         """Call `function` with the arguments that `admit(self)` makes, if any."""
-        outer = _SESSION.state
-        self.outermost = outer.numpy_caller is None
-        state = self.state = _SESSION.state = _State(outer, _Ledger())
-        self.restores = False
-        try:
-            moves = self.begin(state)
-            args, kwargs = admit(self) if admit else ((), {})
-            self.lent = state.ledger.pairs[:] if admit else self.lent
-            scopes = self.scopes(state, moves)
-            if scopes:
-                with contextlib.ExitStack() as stack:
+        with _State(_SESSION.state) as state:
+            scopes = self.begin(state)
+            try:
+                args, kwargs = admit(self) if admit else ((), {})
+                # Only with: generators
+                self.lent = (state.pairs[:], state.loans[:]) if admit else self.lent
+                scopes += self.scopes(state)
+                stack: Any = contextlib.ExitStack() if scopes else contextlib.nullcontext()
+                with stack:
                     for scope in scopes:
                         with contextlib.suppress(RuntimeError):  # torch.func refuses the hooks
                             stack.enter_context(scope)
                     result = function(*args, **kwargs)
-            else:
-                result = function(*args, **kwargs)
-            if not (self.outermost and state.numpy_caller):
-                if scopes and type(result) is types.GeneratorType:
-                    return self.lazily(result)
-                return _own_elements(result)
-            self.restore(outer)  # first, so that a container handed back is the same object
-            return _mapped(result, self.returned)
-        except (RuntimeError, IndexError, ValueError) as error:
-            _raise_for_numpy(error)
-            raise
-        finally:
-            _SESSION.state = outer
-            try:
-                self.restore(outer)
             finally:
-                state.ledger.close()
+                state.end_loans()
+                # Only with: numpy-face
+                self.restore(state)
+            # Only with: numpy-face
+            if self.outermost and state.numpy_caller:
+                return _mapped(result, self.returned)
+            # Only with: generators
+            if scopes and type(result) is types.GeneratorType:
+                return self.lazily(result)
+            return _own_elements(result)
 
-    def begin(self, state: _State) -> bool:
-        """Look at what the caller gave, and open the owners. True if the device must change."""
+    def begin(self, state: _State) -> list[Any]:
+        """Look at what the caller gave, and open the owners. Returns a device to enter, if any."""
+        self.state, self.outermost = state, state.numpy_caller is None
         survey = self.survey = _Survey(self.package)
+        # Only with: methods
         for owner in self.owners:
             survey.look_inside(owner, 2)
-        holds_ndarrays = any(map(_has_tensor_form, survey.arrays))
+        # Only with: methods numpy-face
+        self.holds_ndarrays = any(map(_has_tensor_form, survey.arrays))
         for value in self.values:
             survey.look(value)
-        found, moves = _common_device(survey.arrays), False
-        wanted = self.device or (found if found and found.type != "cpu" else None)
+        found = _common_device(survey.arrays)
+        wanted, default = self.device or (found if found and found.type != "cpu" else None), None
         if self.outermost or (wanted and wanted != state.device):
-            default = torch.get_default_device()
-            moves = wanted not in (None, default)
-            state.device = wanted or (None if default.type == "cpu" else default)
-        state.ledger.device = state.device
-        if self.outermost:
-            modules = any(isinstance(owner, torch.nn.Module) for owner in self.owners)
-            gave_tensors = self.gave_tensors or found or state.device or modules
-            state.numpy_caller = self.numpy_face and not gave_tensors
-        for pair in self.lent:  # a generator's arguments, at its later steps
-            if id(pair.array) not in _SESSION.pairs:
-                state.ledger.add(pair)
-                pair.refresh()
-        state.owners += self.owners
-        self.restores = bool(state.numpy_caller) and (self.numpy_face or holds_ndarrays)
-        for owner in self.owners if holds_ndarrays else ():
-            survey.replace_inside(owner, state.ledger.tensor, set(), grown=False)
-        return moves
+            # The default device is slow to ask for, and only a mode can have changed it.
+            if torch.overrides.has_torch_function_unary(None):
+                default = torch.get_default_device()
+            state.device = wanted or (default if default and default.type != "cpu" else None)
+        else:
+            wanted = None
+        state.numpy_caller = bool(state.numpy_caller)
+        # Only with: numpy-face
+        if self.outermost and self.numpy_face and not (self.gave_tensors or found or state.device):
+            state.numpy_caller = not any(isinstance(each, torch.nn.Module) for each in self.owners)
+        # Only with: generators
+        self.lend_again(state)
+        # Only with: methods
+        if self.owners:
+            state.owners += self.owners
+            for owner in self.owners if self.holds_ndarrays else ():
+                survey.replace_inside(owner, state.tensor, set(), grown=False)
+        return [] if wanted in (None, default) else [wanted]
 
-    def scopes(self, state: _State, moves: bool) -> list[Any]:
-        arrays = self.survey.arrays + self.also_seen
-        scopes: list[Any] = [state.device] if moves else []
-        if state.guard is None and (self.wants_guard or _needs_guard(arrays, _SESSION.pairs)):
+    def scopes(self, state: _State) -> list[Any]:
+        arrays, scopes = [*self.survey.arrays, *self.also_seen], []
+        if state.guard is None and (self.wants_guard or _needs_guard(arrays)):
             state.guard = NumPyDtypes()
             scopes.append(state.guard)
         for x in () if state.saves_copies else arrays:
@@ -128,25 +139,36 @@ class _Call:
                 return [*scopes, hooks(lambda saved: saved.detach().clone(), lambda saved: saved)]
         return scopes
 
-    def restore(self, outer: _State) -> None:
+    # Only with: numpy-face
+    def restore(self, state: _State) -> None:
         """Give a NumPy caller's objects and containers their ndarrays back."""
-        self.state.ledger.end_loans()
-        if self.restores and (self.owners or self.outermost):
-            self.restores = False
-            seen, change = set(map(id, outer.owners)), self.state.ledger.array
+        if state.numpy_caller and (self.numpy_face or self.holds_ndarrays):
+            seen = set(map(id, state.outer.owners))
             for owner in self.owners:
                 if id(owner) not in seen:
-                    self.survey.replace_inside(owner, change, seen, grown=True)
+                    self.survey.replace_inside(owner, state.array, seen, grown=True)
             for value in self.values if self.outermost else ():
-                if not isinstance(value, torch.Tensor):
-                    self.survey.replace(value, change, seen, grown=True)
+                if id(value) in self.survey.known:
+                    self.survey.replace(value, state.array, seen, grown=True)
 
+    # Only with: numpy-face
     def returned(self, value: Any) -> Any:
         """One leaf of a result, as a NumPy caller gets it."""
         if isinstance(value, (types.GeneratorType, map, zip, enumerate, filter)):
             return self.lazily(value)
-        return self.survey.replace(value, self.state.ledger.array, set(), grown=True)
+        return self.survey.replace(value, self.state.array, set(), grown=True)
 
+    # Only with: generators
+    def lend_again(self, state: _State) -> None:
+        """At the later steps of a generator, its arguments are borrowed as they were at first."""
+        for pair in self.lent[0]:
+            if id(pair.array) not in _SESSION.pairs:
+                state.add(pair)
+                pair.refresh()
+        for container, _ in self.lent[1]:
+            state.lend_inside(container)
+
+    # Only with: generators
     def lazily(self, iterator: Any) -> Any:
         """An iterator that this call made, set to run later as it would have run in the call."""
         if id(iterator) in self.survey.known:
@@ -155,23 +177,25 @@ class _Call:
         steps.wants_guard, steps.device = self.state.guard is not None, self.state.device
         return steps.drive(iterator)
 
+    # Only with: generators
     def drive(self, iterator: Any) -> Generator[Any, Any, Any]:
         """Yield from `iterator`, making a call of each of its steps."""
+        send = getattr(iterator, "send", lambda _: next(iterator))
+        advance, sent = send, None
 
-        def step(advance: Callable[..., Any], sent: Any) -> tuple[bool, Any]:
+        def step() -> tuple[bool, Any]:
             try:
-                return True, advance(_mapped(sent, self.state.ledger.tensor, keys=False))
+                return True, advance(_mapped(sent, self.state.tensor, keys=False))
             except StopIteration as stop:
                 return False, stop.value
 
-        send = getattr(iterator, "send", lambda _: next(iterator))
-        more, value = self.run(functools.partial(step, send, None))
-        while more:
+        while True:
+            more, value = self.run(step)
+            if not more:
+                return value
             try:
                 advance, sent = send, (yield value)
             except BaseException as thrown:
                 if not hasattr(iterator, "throw"):
                     raise
                 advance, sent = iterator.throw, thrown
-            more, value = self.run(functools.partial(step, advance, sent))
-        return value

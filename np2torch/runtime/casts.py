@@ -1,26 +1,16 @@
 """Making tensors of array-likes, with the dtypes that NumPy 2 would choose."""
 
+import math
 from typing import Any
 
 import numpy as np
 import torch
 
-_PYTHON_DTYPES = {
-    bool: torch.bool,
-    int: torch.int64,
-    float: torch.float64,
-    complex: torch.complex128,
-}
+_PYTHON_DTYPES = {bool: torch.bool, int: torch.long, float: torch.double, complex: torch.cdouble}
 _FLOAT_THAT_HOLDS = {
-    torch.bool: torch.float16,
-    torch.uint8: torch.float16,
-    torch.int8: torch.float16,
-    torch.uint16: torch.float32,
-    torch.int16: torch.float32,
-    torch.uint32: torch.float64,
-    torch.int32: torch.float64,
-    torch.uint64: torch.float64,
-    torch.int64: torch.float64,
+    **dict.fromkeys([torch.bool, torch.uint8, torch.int8], torch.float16),
+    **dict.fromkeys([torch.uint16, torch.int16], torch.float32),
+    **dict.fromkeys([torch.uint32, torch.int32, torch.uint64, torch.int64], torch.float64),
 }
 _SIGNED_THAT_HOLDS = {
     torch.uint8: torch.int16,
@@ -53,10 +43,9 @@ def _has_tensor_form(x: Any) -> bool:
 
 
 def _can_share(array: np.ndarray) -> bool:
-    flags, width = array.flags, array.itemsize
-    if not (flags.writeable and flags.aligned and array.dtype.isnative):
-        return False
-    return all(step >= 0 and step % width == 0 for step in array.strides)
+    steps = (array.itemsize, *array.strides)
+    whole_steps = min(steps) >= 0 and math.gcd(*steps) == steps[0]
+    return whole_steps and array.flags.behaved and array.dtype.isnative
 
 
 def _from_ndarray(x: Any, device: Any = None) -> torch.Tensor:

@@ -1,8 +1,8 @@
 """Finding and replacing the arrays inside containers and objects."""
 
 import collections
+import contextlib
 import copy
-import dataclasses
 import itertools
 import operator
 import types
@@ -75,10 +75,8 @@ def _attributes(owner: Any) -> dict[str, Any]:
         for kind in type(owner).__mro__:
             for name, slot in vars(kind).items() if "__slots__" in vars(kind) else ():
                 if isinstance(slot, types.MemberDescriptorType):
-                    try:
+                    with contextlib.suppress(AttributeError):  # not set yet
                         found[name] = slot.__get__(owner)
-                    except AttributeError:  # not set yet
-                        continue
     return found
 
 
@@ -110,11 +108,9 @@ class _Survey:
     def is_record(self, value: Any) -> bool:
         """Whether `value` is an object on which converted code may leave tensors."""
         kind = type(value)
-        if isinstance(value, torch.nn.Module):
-            return False
-        if kind is types.SimpleNamespace or dataclasses.is_dataclass(kind):
-            return True
-        return str(kind.__module__).partition(".")[0] == self.package
+        ours = str(kind.__module__).partition(".")[0] == self.package
+        plain = kind is types.SimpleNamespace or hasattr(kind, "__dataclass_fields__")
+        return (ours or plain) and not isinstance(value, torch.nn.Module)
 
     def look(self, value: Any, depth: int = 3) -> None:
         if type(value) in _ATOMS or type(value) is types.ModuleType:
@@ -123,6 +119,7 @@ class _Survey:
             self.arrays.append(value)
         elif id(value) not in self.known:
             walked = depth > 0 and isinstance(value, (tuple, *_MUTABLE_CONTAINERS))
+            walked = walked and not hasattr(value, "toarray")  # one sparse matrix is a dict
             self.known[id(value)] = value, len(value) if walked else None
             if walked:
                 for place in _near_ends(value, 2):
@@ -136,6 +133,7 @@ class _Survey:
             if type(value) not in _ATOMS:
                 self.look(value, depth)
 
+    # Only with: methods numpy-face
     def replace(self, value: Any, change: Any, seen: set[int], grown: bool, depth: int = 0) -> Any:
         """Apply `change` in place; if `grown`, also to whatever the call has added."""
         if type(value) in _ATOMS or id(value) in seen or depth > 100:
@@ -162,6 +160,7 @@ class _Survey:
             self.replace_inside(value, change, seen, grown, depth + 1)
         return value
 
+    # Only with: methods numpy-face
     def replace_inside(
         self, owner: Any, change: Any, seen: set[int], grown: bool, depth: int = 0
     ) -> None:

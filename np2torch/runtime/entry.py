@@ -20,19 +20,20 @@ from np2torch.runtime.casts import (
 )
 from np2torch.runtime.containers import _ATOMS, _mapped
 from np2torch.runtime.guard import NumPyDtypes, _tensors_among
-from np2torch.runtime.session import _SESSION
+from np2torch.runtime.resumable import _async_border, _generator_border
+from np2torch.runtime.session import _SESSION, _State
+from np2torch.runtime.tensor_memory import _may_overlap
 
 
 def _is_numeric_table(value: Any) -> bool:
     """Whether `value` is a rectangular list or tuple of numbers or arrays, and not empty."""
     items = _innermost_items(value)
-    shapes = {()} if any(type(item) in _PYTHON_DTYPES for item in items) else set()
-    for item in items:
-        if type(item) not in _PYTHON_DTYPES:
-            if not (isinstance(item, torch.Tensor) or _has_tensor_form(item)):
-                return False
-            shapes.add(tuple(item.shape))
-    return len(shapes) == 1
+    arrays = [item for item in items if type(item) not in _PYTHON_DTYPES]
+    if not all(isinstance(x, torch.Tensor) or _has_tensor_form(x) for x in arrays):
+        return False
+    return (
+        len({tuple(x.shape) for x in arrays} | ({()} if len(arrays) < len(items) else set())) == 1
+    )
 
 
 def _is_unusual(value: Any) -> bool:
@@ -42,91 +43,107 @@ def _is_unusual(value: Any) -> bool:
     return type(value) is complex
 
 
+def _is_misread(value: Any, kept: bool) -> bool:
+    """Whether `value`, which has no tensor form, is an array that the body would take for one."""
+    if isinstance(value, (np.ndarray, np.generic)):
+        subclass = isinstance(value, np.ndarray) and type(value) is not np.ndarray
+        return value.dtype.kind in ("Ofcbiu" if subclass else "Ofc")
+    labelled = hasattr(type(value), "__array__") and hasattr(value, "index")
+    return not kept and (labelled or hasattr(type(value), "toarray"))  # pandas, or sparse
+
+
 class _Entry:
     """How one converted function takes its arguments."""
 
-    def __init__(self, function: Any, always: Iterable[str], keep: Any, promote: bool) -> None:
-        self.function, self.always, self.promote = function, tuple(always), promote
+    def __init__(self, function: Any, always: Any, keep: Any, promote: bool, face: bool) -> None:
+        self.function, self.always, self.promote, self.numpy_face = function, always, promote, face
         self.package = str(function.__module__).partition(".")[0]
         inner = inspect.unwrap(function)
-        code = inner.__code__
-        self.keep = code.co_varnames if keep is True else tuple(keep)
-        hints = inner.__annotations__.items()
-        self.floats = [name for name, hint in hints if hint is float or hint == "float"]
-        self.generates = bool(code.co_flags & inspect.CO_GENERATOR)
+        code = self.code = inner.__code__
+        self.keep = code.co_varnames if keep is True else ("self", *keep)
+        self.floats = [n for n, hint in inner.__annotations__.items() if hint in (float, "float")]
+        named = code.co_argcount + code.co_kwonlyargcount
         self.names = code.co_varnames[: code.co_argcount]
-        self.keywords = code.co_varnames[code.co_posonlyargcount :][
-            : code.co_argcount - code.co_posonlyargcount + code.co_kwonlyargcount
-        ]
-        starred = list(code.co_varnames[code.co_argcount + code.co_kwonlyargcount :])
-        self.star = starred.pop(0) if code.co_flags & inspect.CO_VARARGS else ""
-        self.stars = starred[0] if code.co_flags & inspect.CO_VARKEYWORDS else ""
-        self.cells = tuple(zip(code.co_freevars, inner.__closure__ or ()))
+        self.keywords = code.co_varnames[code.co_posonlyargcount : named]
+        starred = iter(code.co_varnames[named:])
+        self.star = next(starred) if code.co_flags & inspect.CO_VARARGS else ""
+        self.stars = next(starred) if code.co_flags & inspect.CO_VARKEYWORDS else ""
         defaults = dict(zip(self.names[::-1], (inner.__defaults__ or ())[::-1]))
-        self.positional_defaults = [
-            defaults.get(name) for name in self.names[: code.co_posonlyargcount]
-        ]
+        # Only with: positional-only
         self.required = len(self.names) - len(defaults)
+        # Only with: positional-only
+        self.unnamed = [defaults.get(name) for name in self.names[: code.co_posonlyargcount]]
+        # Only with: closures
+        self.cells = tuple(zip(code.co_freevars, inner.__closure__ or ()))
         self.defaults = {
             name: value
             for name, value in (defaults | (inner.__kwdefaults__ or {})).items()
-            if name in self.keywords and (type(value) not in _ATOMS or name in self.always)
+            if type(value) not in _ATOMS or (name in always and value is not None)
         }
+        self.is_simple = not (promote or self.defaults or self.star or code.co_freevars)
+
+    def takes_as_is(self, args: Any, kwargs: Any, state: _State) -> bool:
+        """Whether there is nothing to convert or to set up, as in most calls."""
+        tensors = []
+        for name, x in [*zip(self.names, args), *kwargs.items()]:
+            if type(x) is torch.Tensor and x.is_cpu and (state.saves_copies or not x.requires_grad):
+                if not ((state.guard or x.dtype is torch.float64) and (x.ndim or x._base is None)):
+                    return False
+                tensors.append(x)
+            elif type(x) not in _ATOMS or type(x) is complex or name in self.always:
+                return False
+        has_mode = torch.overrides.has_torch_function_unary(None)  # such as a default device
+        if state.numpy_caller is None and (has_mode or (self.numpy_face and not tensors)):
+            return False
+        return len(tensors) < 2 or state.guard or not _may_overlap(tensors)
 
     def admit(self, value: Any, name: str, tensor: Callable[[Any], Any], device: Any) -> Any:
         """One argument as the converted body expects it; `tensor` converts an ndarray."""
         if isinstance(value, torch.Tensor):
-            return value if value.ndim or tensor is _traced_tensor else _own_elements(value)
+            return value if tensor is _traced_tensor else _own_elements(value)
         # NumPy's integers count, hash and print as the body expects, and torch takes them.
         as_it_is = type(value) in _ATOMS or isinstance(value, (np.integer, np.bool_))
         if name not in self.always and (as_it_is or (name in self.floats and np.isscalar(value))):
             return value
-        if isinstance(value, (np.ndarray, np.generic)):
-            if _has_tensor_form(value):
-                return tensor(value)
-            subclass = isinstance(value, np.ndarray) and type(value) is not np.ndarray
-            if value.dtype.kind in "Ofc" or (subclass and value.dtype.kind in "biu"):
-                raise TypeError(
-                    f"{self.function.__qualname__}() argument {name!r}: a tensor cannot stand for "
-                    f"{type(value).__name__} of dtype {value.dtype}"
-                )
-            return value
-        if name in self.always and value is not None:
-            with contextlib.suppress(TypeError):  # such as a string or a function
+        if _has_tensor_form(value):
+            return tensor(value)
+        if _is_misread(value, name in self.keep):
+            kind = f"{type(value).__name__} of dtype {getattr(value, 'dtype', 'object')}"
+            place = f"{self.function.__qualname__}() argument {name!r}"
+            raise TypeError(f"{place}: a tensor cannot stand for {kind}")
+        is_data = (type(value) is list or isinstance(value, tuple)) and name not in self.keep
+        is_table = is_data and type(value) in (list, tuple) and _is_numeric_table(value)
+        if is_table or (name in self.always and value is not None):
+            with contextlib.suppress(TypeError):  # such as a string, or integers beyond 64 bits
                 return as_tensor(value).to(device)
-        if (type(value) is list or isinstance(value, tuple)) and name not in self.keep:
-            if type(value) in (list, tuple) and _is_numeric_table(value):
-                with contextlib.suppress(TypeError):  # integers beyond 64 bits
-                    return as_tensor(value).to(device)
+        if is_data:
             return _mapped(value, tensor, keys=False)
-        if isinstance(value, (list, tuple, dict)) and tensor is not _traced_tensor:
-            return _SESSION.state.ledger.lend_inside(value)
-        return value
+        return value if tensor is _traced_tensor else _SESSION.state.lend_inside(value)
 
     def bind(self, args: Any, kwargs: Any, tensor: Any, device: Any) -> tuple[Any, Any]:
         """The arguments converted, with those defaults that may hold arrays."""
-        if self.positional_defaults and len(args) >= self.required:
-            args = (*args, *self.positional_defaults[len(args) :])
+        # Only with: positional-only
+        if self.unnamed and len(args) >= self.required:
+            args = (*args, *self.unnamed[len(args) :])
         names = self.names + (self.star,) * (len(args) - len(self.names))
         args = [self.admit(value, name, tensor, device) for value, name in zip(args, names)]
-        if kwargs or self.defaults:
-            kwargs = {
-                name: self.admit(
-                    value, name if name in self.keywords else self.stars, tensor, device
-                )
-                for name, value in kwargs.items()
-            }
-            for name, value in self.defaults.items():
-                if name not in kwargs and name not in self.names[: len(args)]:
-                    value = self.admit(value, name, tensor, device)
-                    kwargs[name] = value.to(device) if isinstance(value, torch.Tensor) else value
-        return args, kwargs
+        named = {}
+        for key, value in kwargs.items():
+            named[key] = self.admit(
+                value, key if key in self.keywords else self.stars, tensor, device
+            )
+        for name, value in self.defaults.items():
+            if name in self.keywords and name not in named and name not in names[: len(args)]:
+                value = self.admit(value, name, tensor, device)
+                named[name] = value.to(device) if isinstance(value, torch.Tensor) else value
+        return args, named
 
-    def prepare(self, args: Any, kwargs: Any, numpy_face: bool) -> tuple[_Call, Any]:
+    def prepare(self, args: Any, kwargs: Any) -> tuple[_Call, Any]:
         """The call that these arguments ask for, and the function that converts them for it."""
         owners = args[:1] if self.names[:1] == ("self",) else ()
-        call = _Call((*args, *kwargs.values()), owners, numpy_face, self.package)
+        call = _Call((*args, *kwargs.values()), owners, self.numpy_face, self.package)
         call.wants_guard = self.promote or any(map(_is_unusual, call.values))
+        # Only with: closures
         for name, cell in self.cells:
             with contextlib.suppress(ValueError):  # not bound yet
                 if name == "self" and not owners:
@@ -135,41 +152,36 @@ class _Entry:
                     call.wants_guard |= cell.cell_contents.dtype != torch.float64
 
         def admit(call: _Call) -> tuple[Any, Any]:
-            bound = self.bind(args, kwargs, call.state.ledger.tensor, call.state.device)
+            given, named = self.bind(args, kwargs, call.state.tensor, call.state.device)
             # The call has seen the arrays it was given, but not those made of lists and defaults.
-            seen = {id(value) for value in call.values}
-            for value in (*bound[0], *bound[1].values()):
-                if id(value) not in seen and isinstance(value, torch.Tensor):
-                    pair = _SESSION.pairs.get(id(value))
-                    if pair is None or id(pair.array) not in seen:
-                        call.also_seen.append(value)
-            return bound
+            pairs = _SESSION.pairs
+            seen = {id(pairs[id(x)].tensor if id(x) in pairs else x) for x in call.values}
+            made = [x for x in (*given, *named.values()) if id(x) not in seen]
+            call.also_seen = made and [x for x in made if isinstance(x, torch.Tensor)]
+            return given, named
 
         return call, admit
 
     def trace(self, args: Any, kwargs: Any) -> Any:
         """The call as torch.compile follows it, where the caller is always one with tensors."""
         args, kwargs = self.bind(args, kwargs, _traced_tensor, None)
-        held = (
-            list(getattr(args[0], "__dict__", {}).values()) if self.names[:1] == ("self",) else []
-        )
-        tensors = _tensors_among((args, kwargs, held))
+        tensors = _tensors_among((args, kwargs))
+        # Only with: methods
+        if self.names[:1] == ("self",):
+            tensors += _tensors_among(list(getattr(args[0], "__dict__", {}).values()))
         device = _common_device(tensors)
         same = any(x is y for i, x in enumerate(tensors) for y in tensors[:i])
         unusual = self.promote or same or any(x.dtype != torch.float64 for x in tensors)
         moves = device is not None and device.type != "cpu"
-        with (
-            _TracedDevice(device) if moves else contextlib.nullcontext(),
-            NumPyDtypes() if unusual else contextlib.nullcontext(),
-        ):
+        idle = contextlib.nullcontext()
+        with _TracedDevice(device) if moves else idle, NumPyDtypes() if unusual else idle:
             return self.function(*args, **kwargs)
 
 
-_FACTORY_NAMES = (
+_FACTORIES = (
     "tensor as_tensor asarray scalar_tensor zeros ones empty full eye arange linspace logspace "
     "rand randn randint randperm tril_indices triu_indices fft_fftfreq fft_rfftfreq"
 )
-_FACTORIES = _FACTORY_NAMES.split()
 
 
 class _TracedDevice(torch.overrides.TorchFunctionMode):
@@ -180,7 +192,7 @@ class _TracedDevice(torch.overrides.TorchFunctionMode):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
-        if getattr(func, "__name__", "") in _FACTORIES and kwargs.get("device") is None:
+        if getattr(func, "__name__", "") in _FACTORIES.split() and kwargs.get("device") is None:
             kwargs = {**kwargs, "device": self.device}
         return func(*args, **kwargs)
 
@@ -190,35 +202,39 @@ def _traced_tensor(value: Any) -> Any:
 
 
 def _with_border(always: tuple[Any, ...], keep: Any, promote: bool, numpy_face: bool) -> Any:
+    if len(always) == 1 and callable(always[0]):
+        return _with_border((), keep, promote, numpy_face)(always[0])
+
     def decorate(function: Any) -> Any:
-        entry = _Entry(function, names, keep, promote)
+        entry = _Entry(function, always, keep, promote, numpy_face)
 
         def border(*args: Any, **kwargs: Any) -> Any:
             if torch.compiler.is_compiling():
                 return entry.trace(args, kwargs)
-            call, admit = entry.prepare(args, kwargs, numpy_face)
+            outer = _SESSION.state
+            if entry.is_simple and entry.takes_as_is(args, kwargs, outer):
+                with _State(outer) as state:
+                    state.numpy_caller = bool(outer.numpy_caller)
+                    return _own_elements(function(*args, **kwargs))
+            call, admit = entry.prepare(args, kwargs)
             return call.run(function, admit)
 
-        def generator_border(*args: Any, **kwargs: Any) -> Any:
-            if torch.compiler.is_compiling():
-                return (yield from entry.trace(args, kwargs))
-            call, admit = entry.prepare(args, kwargs, numpy_face)
-            made: list[Any] = []
-            call.run(lambda *given, **named: made.append(function(*given, **named)), admit)
-            return (yield from call.drive(made[0]))
-
-        wrapper: Any = generator_border if entry.generates else border
+        wrapper: Any = border
+        # Only with: yield
+        if entry.code.co_flags & inspect.CO_GENERATOR:
+            wrapper = _generator_border(entry)
+        # Only with: async
+        if entry.code.co_flags & (inspect.CO_COROUTINE | inspect.CO_ASYNC_GENERATOR):
+            wrapper = _async_border(entry)
         # torch.compile counts its compilations per code object, so each wrapper gets its own.
         wrapper.__code__ = wrapper.__code__.replace()
         wrapper._np2torch_border = "numpy_compatible" if numpy_face else "accepts_arrays"
-        for name in ("cache_info", "cache_clear"):
-            if hasattr(function, name):
-                setattr(wrapper, name, getattr(function, name))
+        # Only with: cache lru_cache
+        if hasattr(function, "cache_info"):
+            wrapper.cache_info, wrapper.cache_clear = function.cache_info, function.cache_clear
         return functools.update_wrapper(wrapper, function, updated=())
 
-    bare = len(always) == 1 and callable(always[0])
-    names = () if bare else always
-    return decorate(always[0]) if bare else decorate
+    return decorate
 
 
 def accepts_arrays(*always: Any, keep: Iterable[str] | bool = (), promote: bool = False) -> Any:

@@ -1,6 +1,5 @@
 """The dtype guard: NumPy's results from plain torch code, whatever the dtypes of its tensors."""
 
-import operator
 from collections.abc import Callable
 from typing import Any
 
@@ -15,71 +14,22 @@ from np2torch.runtime.casts import (
     promoted,
     result_type,
 )
-from np2torch.runtime.indexing import _get_item, _set_item
-from np2torch.runtime.numpy_errors import _UpdateError
-from np2torch.runtime.operators import (
+from np2torch.runtime.exact_operators import (
+    _OPERATORS,
     _SIGN_BIT,
+    _UPDATES,
     _WIDE_UNSIGNED,
     _as_numeric,
+    _by_name,
     _in_signed_order,
-    _operate,
-    _update,
+    _on_tensors,
+    _torch_agrees,
+    _update_tensor,
 )
+from np2torch.runtime.indexing import _get_item, _set_item
+from np2torch.runtime.numpy_errors import _UpdateError
 
-
-def _by_name(groups: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for names, value in groups.items() for name in names.split()}
-
-
-# The names under which torch reports each operator and the functions that spell it.
-_GUARDED_OPERATORS = _by_name(
-    {
-        "add __add__ __radd__": operator.add,
-        "sub subtract __sub__ __rsub__": operator.sub,
-        "mul multiply __mul__ __rmul__": operator.mul,
-        "div divide true_divide __truediv__ __rdiv__ __rtruediv__": operator.truediv,
-        "floor_divide __floordiv__ __rfloordiv__": operator.floordiv,
-        "remainder __mod__ __rmod__": operator.mod,
-        "pow __pow__ __rpow__": operator.pow,
-        "matmul linalg_matmul __matmul__ __rmatmul__": operator.matmul,
-        "bitwise_and __and__ __rand__": operator.and_,
-        "bitwise_or __or__ __ror__": operator.or_,
-        "bitwise_xor __xor__ __rxor__": operator.xor,
-        "bitwise_left_shift __lshift__ __rlshift__": operator.lshift,
-        "bitwise_right_shift __rshift__ __rrshift__": operator.rshift,
-        "eq __eq__": operator.eq,
-        "ne not_equal __ne__": operator.ne,
-        "lt less __lt__": operator.lt,
-        "le less_equal __le__": operator.le,
-        "gt greater __gt__": operator.gt,
-        "ge greater_equal __ge__": operator.ge,
-    }
-)
-_REFLECTED = [name for name in _GUARDED_OPERATORS if name[:3] == "__r" and name != "__rshift__"]
-_GUARDED_UPDATES = _by_name(
-    {
-        "add_ __iadd__": (operator.iadd, operator.add),
-        "sub_ __isub__": (operator.isub, operator.sub),
-        "mul_ __imul__": (operator.imul, operator.mul),
-        "div_ __idiv__ __itruediv__": (operator.itruediv, operator.truediv),
-        "floor_divide_ __ifloordiv__": (operator.ifloordiv, operator.floordiv),
-        "remainder_ __imod__": (operator.imod, operator.mod),
-        "pow_ __ipow__": (operator.ipow, operator.pow),
-        "bitwise_and_ __iand__": (operator.iand, operator.and_),
-        "bitwise_or_ __ior__": (operator.ior, operator.or_),
-        "bitwise_xor_ __ixor__": (operator.ixor, operator.xor),
-        "__ilshift__": (operator.ilshift, operator.lshift),
-        "__irshift__": (operator.irshift, operator.rshift),
-    }
-)
-# Whether the function's first result holds entries of its input, rather than positions.
-_ORDERS_ENTRIES = _by_name(
-    {
-        "max min amax amin maximum minimum fmax fmin clamp clip sort msort cummax cummin": True,
-        "median kthvalue topk": True,
-        "argmax argmin argsort searchsorted bucketize": False,
-    }
-)
+_REFLECTED = {name for name in _OPERATORS if name[:3] == "__r"} - {"__rshift__"}
 _GIVES_POSITIONS = ("nonzero", "argwhere", "count_nonzero", "bincount")
 
 
@@ -99,26 +49,18 @@ def _tensors_among(values: Any) -> list[torch.Tensor]:
     return found
 
 
-def _through_int64(func: Any, args: Any, kwargs: Any, dtype: torch.dtype) -> Any:
+def _through_int64(func: Any, args: Any, kwargs: Any, dtype: Any, widen: Any, narrow: Any) -> Any:
     """Run `func`, which may have no kernel for the unsigned `dtype`, on int64."""
     name = func.__name__
-    ordered = name in _ORDERS_ENTRIES
-    widen = _in_signed_order if ordered else torch.Tensor.long
     wide = _map_tensors((args, kwargs), lambda x: widen(x) if x.dtype == dtype else x)
     result = func(*wide[0], **wide[1])
-    if not ordered and name.endswith("_") and not name.endswith("__"):
+    if name.endswith("_") and not name.endswith("__"):
         return args[0].copy_(result)
-    if name in _GIVES_POSITIONS or not _ORDERS_ENTRIES.get(name, True):
-        return result
-
-    def narrow(x: Any) -> Any:
-        if not isinstance(x, torch.Tensor) or x.dtype != torch.int64:
-            return x
-        return (x ^ _SIGN_BIT if ordered and dtype == torch.uint64 else x).to(dtype)
-
-    if isinstance(result, tuple) and not (name == "where" and len(args) == 1):
-        return type(result)([narrow(result[0]), *result[1:]])
-    return narrow(result)
+    several = isinstance(result, tuple)
+    first = result[0] if several else result
+    if narrow and getattr(first, "dtype", None) == torch.int64:
+        first = narrow(first).to(dtype)
+    return type(result)([first, *result[1:]]) if several else first
 
 
 def _with_any_kernel(func: Any, args: Any, kwargs: Any) -> Any:
@@ -128,13 +70,18 @@ def _with_any_kernel(func: Any, args: Any, kwargs: Any) -> Any:
         wide = [x.dtype for x in _tensors_among((args, kwargs)) if x.dtype in _WIDE_UNSIGNED]
         if not wide:
             raise
-        return _through_int64(func, args, kwargs, wide[0])
+    positions = func.__name__ in _GIVES_POSITIONS or (func is torch.where and len(args) == 1)
+    same = torch.Tensor.long
+    return _through_int64(func, args, kwargs, wide[0], same, None if positions else same)
 
 
 def _guard_order(func: Any, args: Any, kwargs: Any) -> Any:
-    if args[0].dtype in _WIDE_UNSIGNED:
-        return _through_int64(func, args, kwargs, args[0].dtype)
-    if args[0].dtype == torch.bool and func.__name__ in ("argmax", "argmin"):
+    dtype, name = args[0].dtype, func.__name__
+    if dtype in _WIDE_UNSIGNED:
+        positions = name.startswith(("arg", "searchsorted", "bucketize"))
+        narrow = None if positions else lambda x: x ^ _SIGN_BIT if dtype == torch.uint64 else x
+        return _through_int64(func, args, kwargs, dtype, _in_signed_order, narrow)
+    if dtype == torch.bool and name in ("argmax", "argmin"):
         return func(args[0].to(torch.uint8), *args[1:], **kwargs)
     return func(*args, **kwargs)
 
@@ -213,25 +160,24 @@ def _guard_magnitude(func: Any, args: Any, kwargs: Any) -> Any:
 
 
 _GUARDED_FUNCTIONS = _by_name(
-    {
-        " ".join(_ORDERS_ENTRIES): _guard_order,
-        "maximum minimum fmax fmin equal searchsorted bucketize": _guard_pair,
-        "clamp clip": _guard_clamp,
-        "where": _guard_where,
-        "cat concat concatenate stack hstack vstack dstack column_stack": _guard_join,
-        "outer dot vdot inner kron einsum tensordot linalg_cross": _guard_product,
-        "isclose allclose linalg_solve": _guard_inexact,
-        "atan2 arctan2 hypot": _guard_floating,
-        "sum nansum cumsum prod cumprod": _guard_total,
-        "any all": _guard_truth,
-        "abs absolute __abs__ sign sgn": _guard_magnitude,
-    }
+    ("max min amax amin sort msort cummax cummin median kthvalue topk", _guard_order),
+    ("argmax argmin argsort", _guard_order),
+    ("maximum minimum fmax fmin equal searchsorted bucketize", _guard_pair),
+    ("clamp clip", _guard_clamp),
+    ("where", _guard_where),
+    ("cat concat concatenate stack hstack vstack dstack column_stack", _guard_join),
+    ("outer dot vdot inner kron einsum tensordot linalg_cross", _guard_product),
+    ("isclose allclose linalg_solve", _guard_inexact),
+    ("atan2 arctan2 hypot", _guard_floating),
+    ("sum nansum cumsum prod cumprod", _guard_total),
+    ("any all", _guard_truth),
+    ("abs absolute __abs__ sign sgn", _guard_magnitude),
 )
 
 
-def _guard_update(forms: Any, x: torch.Tensor, value: Any) -> Any:
+def _guard_update(name: str, x: torch.Tensor, value: Any) -> Any:
     try:
-        result = _update(forms[0], forms[1], x, value)
+        result = _update_tensor(name, x, value)
     except TypeError as error:
         raise _UpdateError(str(error)) from None
     # An element changes in place, as it would unguarded, unless NumPy's result does not fit it.
@@ -249,24 +195,19 @@ class NumPyDtypes(torch.overrides.TorchFunctionMode):
         name, kwargs = getattr(func, "__name__", ""), kwargs or {}
         if name == "__get__" or self.paused or not args or kwargs.get("out") is not None:
             return func(*args, **kwargs)
+        if name in _OPERATORS and len(args) == 2 and not kwargs:
+            a, b = args[::-1] if name in _REFLECTED else args
+            if _torch_agrees(a, b):
+                return _OPERATORS[name][0](a, b)
+            if _as_numeric(a) is not None and _as_numeric(b) is not None:
+                return _on_tensors(name, a, b)
+        # Only with: __getitem__
         if name == "__getitem__":
             return _get_item(*args)
+        # Only with: __setitem__
         if name == "__setitem__":
             return _set_item(*args)
-        if name in _GUARDED_FUNCTIONS:
-            return _GUARDED_FUNCTIONS[name](func, args, kwargs)
-        if len(args) == 2 and not kwargs:
-            a, b = args
-            if name in _GUARDED_OPERATORS and _are_operands(a, b):
-                return _operate(
-                    _GUARDED_OPERATORS[name], *((b, a) if name in _REFLECTED else (a, b))
-                )
-            if name in _GUARDED_UPDATES and _are_operands(a, b):
-                return _guard_update(_GUARDED_UPDATES[name], a, b)
-        return _with_any_kernel(func, args, kwargs)
-
-
-def _are_operands(a: Any, b: Any) -> bool:
-    if isinstance(a, torch.Tensor):
-        return _as_numeric(b) is not None
-    return isinstance(b, torch.Tensor)
+        # Only with: updates
+        if name in _UPDATES and len(args) == 2 and not kwargs and _as_numeric(args[1]) is not None:
+            return _guard_update(name, *args)
+        return _GUARDED_FUNCTIONS.get(name, _with_any_kernel)(func, args, kwargs)

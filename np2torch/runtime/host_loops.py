@@ -11,8 +11,11 @@ import numpy as np
 import torch
 
 from np2torch.runtime.casts import _common_device, _from_ndarray, _has_tensor_form, element
-from np2torch.runtime.guard import _GUARDED_UPDATES, NumPyDtypes, _tensors_among
+from np2torch.runtime.exact_operators import _UPDATES, _update_tensor
+from np2torch.runtime.guard import NumPyDtypes, _tensors_among
 from np2torch.runtime.tensor_memory import _has_values, _may_overlap, _needs_gradient, _numpy_form
+
+host_numpy = np  # what `xp` is while a loop runs on the host
 
 _LONG_LOOP = 32  # entries or steps; a shorter loop is over too soon to be worth leaving torch
 _HOST_VALUES = (int, float, complex, str, bytes, range, type(None), np.ndarray, np.generic)
@@ -23,8 +26,8 @@ class _NumPyScalars(NumPyDtypes):
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         name = getattr(func, "__name__", "")
-        if name in _GUARDED_UPDATES and len(args) == 2 and not kwargs:
-            return _GUARDED_UPDATES[name](*args)
+        if name in _UPDATES and len(args) == 2 and not kwargs:
+            return _update_tensor(name, *args)
         if name == "unbind" and args[1:] == (0,):  # how a tensor is iterated over
             return (element(args[0][i]) for i in range(len(args[0])))
         result = super().__torch_function__(func, types, args, kwargs)

@@ -110,8 +110,8 @@ def _let_last_write_win(x: torch.Tensor, key: tuple[Any, ...], value: torch.Tens
 def _set_item(x: torch.Tensor, key: Any, value: Any) -> None:
     _check_writable(x)
     plain = _is_plain_key(key)
-    if plain and type(value) is float and x.dtype == torch.float64:
-        x[key] = value
+    if plain and type(value) is float and x.dtype.is_floating_point and abs(value) < 65504:
+        x[key] = value  # which fits any float; torch raises where NumPy overflows
         return
     if type(value) in (bool, int, float):
         value = _cast_to(value, x.dtype, x.device)

@@ -48,6 +48,7 @@ def _is_programs_own(error: BaseException) -> bool:
 
 def _numpy_class(error: BaseException | None) -> type[Exception] | None:
     """What NumPy raises where torch raised `error`, if that is another class."""
+    # Only with: updates
     if type(error) is _UpdateError:
         return TypeError
     if error is None or _is_programs_own(error):
@@ -73,10 +74,9 @@ def _error_of_both(numpy_class: type, torch_class: type, message: str) -> Except
     return _both_classes(numpy_class, torch_class)(message)
 
 
-def _raise_for_numpy(error: Exception) -> None:
+def _raise_for_numpy(error: BaseException) -> None:
     """If NumPy has another class for `error`, raise one that both classes catch."""
-    kind = _numpy_class(error)
-    if kind is not None:
+    if isinstance(error, (RuntimeError, IndexError, ValueError)) and (kind := _numpy_class(error)):
         both = _error_of_both(kind, type(error), str(error))
         raise both.with_traceback(error.__traceback__) from None
 

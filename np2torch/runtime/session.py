@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from np2torch.runtime.casts import _can_share, _from_ndarray, _has_tensor_form
+from np2torch.runtime.numpy_errors import _raise_for_numpy
 
 
 class _Pair:
@@ -44,17 +45,75 @@ def _holds_ndarrays(entries: Any, depth: int) -> bool:
     return False
 
 
-class _Ledger:
-    """The pairs that one call has made. While they last, each side stands for the other."""
+class _State:
+    """What holds during one call. It starts as that of the enclosing call, without its pairs."""
 
-    def __init__(self, device: torch.device | None = None) -> None:
-        self.device = device  # None: the CPU
+    numpy_caller: bool | None = None  # None while no converted code runs
+    guard: Any = None
+    device: torch.device | None = None  # None: the CPU
+    saves_copies = False
+    owners: tuple[Any, ...] = ()  # the objects whose methods are running
+
+    def __init__(self, outer: Any = None) -> None:
+        if outer is not None:
+            self.__dict__ = outer.__dict__.copy()
+        self.outer = outer
         self.pairs: list[_Pair] = []
         self.loans: list[tuple[Any, dict[int, tuple[Any, Any]]]] = []
 
+    def __enter__(self) -> "_State":
+        _SESSION.state = self
+        return self
+
+    def __exit__(self, kind: Any, error: Any, trace: Any) -> None:
+        _SESSION.state = self.outer
+        if self.pairs or self.loans:
+            self.close()
+        if error is not None:
+            _raise_for_numpy(error)
+
+    def add(self, pair: _Pair) -> None:
+        self.pairs.append(pair)
+        _SESSION.pairs[id(pair.array)] = _SESSION.pairs[id(pair.tensor)] = pair
+
+    def tensor(self, value: Any) -> Any:
+        """The tensor for an ndarray or NumPy scalar; any other value as it is."""
+        if not _has_tensor_form(value):
+            return value
+        if isinstance(value, np.generic):
+            return _from_ndarray(value, self.device)
+        if pair := _SESSION.pairs.get(id(value)):
+            pair.refresh()
+            return pair.tensor
+        if self.device is None and _can_share(value):
+            same = value.view(np.uint64) if value.dtype.char == "Q" else value
+            pair = _Pair(value, torch.from_numpy(same), shared=True)
+        else:
+            with torch.inference_mode(False):  # so that writes to the copy are counted
+                pair = _Pair(value, _from_ndarray(value, self.device or "cpu"), shared=False)
+        self.add(pair)
+        return pair.tensor
+
+    # Only with: numpy-face
+    def array(self, value: Any, remember: bool = True) -> Any:
+        """The NumPy form of a tensor, shape or dtype; any other value as it is."""
+        if not isinstance(value, torch.Tensor):
+            return _numpy_description(value)
+        if value.requires_grad:
+            return value
+        if pair := _SESSION.pairs.get(id(value)):
+            pair.write_back()
+            return pair.array
+        array = value.numpy(force=True)
+        if not array.ndim:
+            return array[()]
+        if remember:
+            self.add(_Pair(array, value, value.is_cpu and not (value.is_conj() or value.is_neg())))
+        return array
+
     def lend_inside(self, value: Any, depth: int = 3) -> Any:
         """Put tensors in a list or dict in place of its ndarrays, until `end_loans`."""
-        if not isinstance(value, (list, tuple, dict)):
+        if not isinstance(value, (list, tuple, dict)) or hasattr(value, "toarray"):
             return self.tensor(value) if isinstance(value, (np.ndarray, np.inexact)) else value
         entries = value.values() if isinstance(value, dict) else value
         # The ends of a long container stand for the rest, so that passing it on costs nothing.
@@ -63,7 +122,7 @@ class _Ledger:
             return value
         if isinstance(value, tuple):
             lent = [self.lend_inside(entry, depth - 1) for entry in value]
-            return value._make(lent) if hasattr(value, "_make") else tuple(lent)
+            return getattr(value, "_make", tuple)(lent)
         swapped: dict[int, tuple[Any, Any]] = {}
         self.loans.append((value, swapped))
         for place in value if isinstance(value, dict) else range(len(value)):
@@ -79,74 +138,19 @@ class _Ledger:
                 if id(container[place]) in swapped:
                     container[place] = swapped[id(container[place])][1]
 
-    def add(self, pair: _Pair) -> None:
-        self.pairs.append(pair)
-        _SESSION.pairs[id(pair.array)] = _SESSION.pairs[id(pair.tensor)] = pair
-
-    def tensor(self, value: Any) -> Any:
-        """The tensor for an ndarray or NumPy scalar; any other value as it is."""
-        if not _has_tensor_form(value):
-            return value
-        pair = _SESSION.pairs.get(id(value))
-        if pair is not None:
-            pair.refresh()
-            return pair.tensor
-        if isinstance(value, np.generic):
-            return _from_ndarray(value, self.device)
-        shared = self.device is None and _can_share(value)
-        if shared:
-            tensor = _from_ndarray(value, "cpu")
-        else:
-            with torch.inference_mode(False):  # so that writes to the copy are counted
-                tensor = _from_ndarray(value, self.device or "cpu")
-        self.add(_Pair(value, tensor, shared))
-        return tensor
-
-    def array(self, value: Any, remember: bool = True) -> Any:
-        """The NumPy form of a tensor, shape or dtype; any other value as it is."""
-        if not isinstance(value, torch.Tensor):
-            return _numpy_description(value)
-        if value.requires_grad:
-            return value
-        pair = _SESSION.pairs.get(id(value))
-        if pair is not None:
-            pair.write_back()
-            return pair.array
-        array = value.numpy(force=True)
-        if not array.ndim:
-            return array[()]
-        if remember:
-            shared = value.is_cpu and not (value.is_conj() or value.is_neg())
-            self.add(_Pair(array, value, shared))
-        return array
-
     def close(self) -> None:
-        pairs, self.pairs = self.pairs, []
+        self.end_loans()
+        known, pairs, self.pairs = _SESSION.pairs, self.pairs, []
         for pair in pairs:
-            _SESSION.pairs.pop(id(pair.array), None)
-            _SESSION.pairs.pop(id(pair.tensor), None)
+            known.pop(id(pair.array), None)
+            known.pop(id(pair.tensor), None)
         for pair in pairs:
             pair.write_back()
-
-
-class _State:
-    """What holds during one call; it starts as that of the enclosing call."""
-
-    numpy_caller: bool | None = None  # None while no converted code runs
-    guard: Any = None
-    device: torch.device | None = None  # None: the CPU
-    saves_copies = False
-    owners: tuple[Any, ...] = ()  # the objects whose methods are running
-
-    def __init__(self, outer: Any, ledger: _Ledger) -> None:
-        if outer is not None:
-            self.__dict__.update(outer.__dict__)
-        self.ledger = ledger
 
 
 class _Session(threading.local):
     def __init__(self) -> None:
-        self.state = _State(None, _Ledger())
+        self.state = _State()
         self.pairs: dict[int, _Pair] = {}  # by the id of either side
 
 

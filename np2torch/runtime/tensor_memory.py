@@ -59,7 +59,7 @@ def _may_overlap(tensors: list[torch.Tensor]) -> bool:
         spans = sorted(map(_byte_span, tensors))
     except RuntimeError:  # sparse tensors have no one address
         return True
-    return any(after[0] < before[1] for before, after in itertools.pairwise(spans))
+    return any([after[0] < before[1] for before, after in itertools.pairwise(spans)])
 
 
 def _apart_from(target: torch.Tensor, value: Any) -> Any:
@@ -70,6 +70,6 @@ def _apart_from(target: torch.Tensor, value: Any) -> Any:
 
 
 def _check_writable(x: torch.Tensor) -> None:
-    for size, step in zip(x.shape, x.stride()):
-        if step == 0 and size > 1 and x.numel():  # a broadcast view
-            raise ValueError("assignment destination is read-only")
+    steps = x.stride()
+    if 0 in steps and x.numel() and any(n > 1 and not step for n, step in zip(x.shape, steps)):
+        raise ValueError("assignment destination is read-only")  # a broadcast view

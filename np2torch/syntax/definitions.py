@@ -113,14 +113,14 @@ def by_name(definitions: Iterable[Definition]) -> dict[str, Definition]:
     return {name: definition for definition in definitions for name in definition.names}
 
 
-def module_body(definitions: Iterable[Definition]) -> str:
-    """The definitions with two blank lines around each function and class."""
+def module_body(definitions: Iterable[Definition], gap: int = 2) -> str:
+    """The definitions with `gap` blank lines around each function and class."""
     pieces: list[str] = []
     follows_block = False
     for definition in definitions:
         is_block = bool(re.search(r"^(?:def|class|async)\b", definition.code, re.MULTILINE))
         if pieces and (is_block or follows_block):
-            pieces += ["", ""]
+            pieces += [""] * gap
         pieces.append(definition.code)
         follows_block = is_block
     return "\n".join(pieces) + "\n"

@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from itertools import groupby
 from typing import NamedTuple
 
@@ -88,8 +88,10 @@ def remove_aliases(editor: Editor, aliases: set[ast.alias]) -> set[ast.AST]:
 class ImportPlace:
     """The run of top-level imports that new ones join, or else the place for a first one."""
 
-    def __init__(self, editor: Editor, first_use: int, package: str | None) -> None:
-        self._editor, self._package = editor, package
+    def __init__(
+        self, editor: Editor, first_use: int, package: str | None, ignored: Container[ast.stmt] = ()
+    ) -> None:
+        self._editor, self._package, self._ignored = editor, package, ignored
         self._parsed, self._layout = editor.parsed, editor.layout
         body = self._parsed.tree.body
         runs = [
@@ -115,7 +117,9 @@ class ImportPlace:
 
     def _is_own_line_import(self, statement: ast.stmt) -> bool:
         is_import = isinstance(statement, ImportStatement) and statement.col_offset == 0
-        return is_import and self._layout.ends_its_line(statement)
+        return (
+            is_import and statement not in self._ignored and self._layout.ends_its_line(statement)
+        )
 
     def _key(self, statement: ast.stmt) -> SortKey:
         assert isinstance(statement, ImportStatement)
@@ -144,10 +148,13 @@ class ImportPlace:
         for index, added in slots.items():
             self._add_at(index, added, keys)
         if below:
-            self._insert_spaced(self._layout.line_end(self._run[-1]), below)
+            is_alone = not statements and removed.issuperset(self._run)
+            end = self._layout.line_end(self._run[-1])
+            self._insert_spaced(end, below.lstrip("\n") if is_alone else below)
         sections = {key.section for key, _ in statements}
         for statement, key in zip(self._run, keys):
-            if statement in removed and key.section not in sections:
+            is_followed = below and statement is self._run[-1]
+            if statement in removed and key.section not in sections and not is_followed:
                 self._close_gap(statement)
 
     def _slot(self, key: SortKey, keys: list[SortKey]) -> int:

@@ -185,3 +185,23 @@ def test_integer_product_off_the_cpu(shapes):
         (np.ones(shapes[0]) @ np.ones(shapes[1])).shape,
         a.dtype,
     )
+
+
+def test_the_square_of_booleans_is_int8(differs):
+    for x in (np.array([True, False]), np.True_):
+        assert not differs(operator.pow, operators.power, x, 2)
+
+
+def test_write_into_nothing_gives_the_value():
+    value = torch.ones(1)
+    assert operators.write_into(None, value) is operators.write_into((None,), value) is value
+
+
+@pytest.mark.parametrize("function", [torch.sin, torch.exp, lambda v: (v * v).log() + v.cos()])
+def test_write_into_its_own_operand_keeps_gradients(function):
+    def in_place(x):
+        v = x.exp()
+        return operators.write_into(v, function(v))
+
+    x = torch.tensor([0.1, 0.2], dtype=torch.float64, requires_grad=True)
+    assert torch.autograd.gradcheck(in_place, x) and torch.autograd.gradgradcheck(in_place, x)

@@ -132,7 +132,7 @@ def test_shadowed_names_are_avoided(body):
 
 def test_only_the_helpers_in_use_are_inlined_and_the_result_is_black():
     text, helpers = convert("import numpy as np\n\n\ndef f():\n    return HELPER_double(1)\n")
-    assert not helpers and "def total" not in text and text.startswith("import math\n")
+    assert not helpers and "def total" not in text and text.startswith(helper_block._BEGIN)
     assert black.format_str(text, mode=black.Mode(line_length=40)) == text
     assert convert(text)[0] == text
 
@@ -141,11 +141,36 @@ def test_a_later_run_extends_the_block():
     first, _ = convert("double = 5\nx = HELPER_double(double)\n")
     imports = Imports(parse(first), Unit("m.py", first, "m"), set())
     assert imports.origin("double_") == "double" and imports.origin("double") is None
-    assert len(imports.inlined) == 3
+    assert len(imports.inlined) == 5  # two of them imports
     second, _ = convert(first + "y = HELPER_total(1, 2)\ndef f(double_): return HELPER_double(4)\n")
     namespace = run(second)
     assert (namespace["x"], namespace["y"], namespace["f"](0)) == (10, 3, 8)
     assert second.count(helper_block._END) == second.count("import math") == 1
+
+
+def test_the_imports_of_helpers_are_in_their_block():
+    text, _ = convert("import os\n\nx = HELPER_double(1)\n")
+    above, _, block = text.partition(helper_block._BEGIN)
+    assert above == "import os\n\n" and "import math\n" in block
+
+
+@pytest.mark.parametrize("source", ["import math\n", "import os\n\ny = MODULE_math\n"])
+def test_a_module_that_both_use_is_imported_once(source):
+    text, _ = convert(source + "x = HELPER_double(1)\n")
+    assert text.count("import math") == 1 and text.index("import math") < text.index("# ---")
+
+
+def test_a_later_import_joins_those_of_the_module():
+    first, _ = convert("import os\n\nx = HELPER_double(1)\n")
+    second, _ = convert(first + "y = MODULE_math.pi, MODULE_sys\n")
+    assert second.startswith("import math\nimport os\nimport sys\n\n# ---")
+    assert second.count("import math") == 1 and run(second)["x"] == 2
+
+
+def test_an_import_of_the_block_stays_while_the_module_uses_it():
+    first, _ = convert("import os\n\nx = HELPER_double(1)\n")
+    second, _ = convert(first.replace("x = double(1)", "x = HELPER_total(math.pi)"))
+    assert run(second)["x"] > 3 and "def double" not in second
 
 
 def test_a_block_moves_above_a_use_that_was_added_before_it():

@@ -50,8 +50,8 @@ def test_every_closure_links_and_compiles():
 
 
 def test_no_definition_counts_on_being_run_for_its_side_effects():
-    reached = set(runtime().linked(helper_names()))
-    assert [each.names for each in runtime().definitions if each not in reached] == []
+    reached = {each.names for each in runtime().linked(helper_names())}
+    assert [each.names for each in runtime().definitions if each.names not in reached] == []
 
 
 def test_the_whole_runtime_runs_as_one_module_without_np2torch():
