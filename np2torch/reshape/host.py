@@ -37,7 +37,7 @@ def move_to_host(
         settings.append("cpu_only=True")
     settings += [f"{name}={helper}" for name, helper in sorted(portable.on_torch.items())]
     decorator = f"{reserved('on_host')}({', '.join(settings)})"
-    defaults = [f"{NAMESPACE}={reserved('numpy')}"] if portable.on_torch else []
+    defaults = [f"{NAMESPACE}={reserved('host_numpy')}"] if portable.on_torch else []
     body = "\n\n".join(part.strip("\n") for part in parts)
     name, call = outline(subject, "loop", decorator, body, arguments, interface.outputs, defaults)
     job.editor.replace_statement(loop, call)
