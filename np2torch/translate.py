@@ -57,9 +57,7 @@ class _Attempt:
                 break
             editor = Editor(parsed)
             reshaped = self._reshape(parsed, facts, editor)
-        rewriter = ModuleRewriter(
-            facts, editor, unit, self._surroundings, self._rules, self._options
-        )
+        rewriter = ModuleRewriter(facts, editor, unit, self._surroundings, self._options)
         helpers = rewriter.run()
         text = editor.render(unit.black).text if editor.changed(parsed.tree) else parsed.text
         if text != unit.text and not parses(text):

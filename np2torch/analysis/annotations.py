@@ -8,7 +8,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Facts
-from np2torch.analysis.libraries import makes_exotic
+from np2torch.analysis.libraries import exotic_code, makes_exotic
 from np2torch.analysis.names import library
 from np2torch.analysis.values import Value
 from np2torch.ruleset.loader import RuleSet
@@ -95,8 +95,8 @@ class Annotations:
         return Value(vl.RANDOM) if origin.startswith("numpy.random.") else None
 
     def _instance(self, node: ast.expr) -> Value | None:
-        if makes_exotic(self._facts.origin(node) or ""):
-            return vl.exotic("foreign-array")
+        if makes_exotic(origin := self._facts.origin(node) or ""):
+            return vl.exotic(exotic_code(origin))
         variable = self._facts.scopes.variable.get(node)
         classes = [self._facts.classes.get(b) for b in variable.bindings] if variable else []
         if not classes or None in classes:

@@ -30,6 +30,7 @@ _LEAVES_OBJECTS_ALONE = (
     Route.BUILTIN,
     Route.CONTAINER,
 )
+_PLAIN_ARRAYS = ("string-dtype", "object-dtype", "datetime-dtype", "long-double")
 _CALLED_BACK = vl.adopted(vl.UNKNOWN)._replace(memory=mem.OUTSIDE)
 
 
@@ -89,7 +90,7 @@ def _torch(frame: Frame, node: ast.Call, origin: str) -> Value:
 def _foreign(frame: Frame, node: ast.Call, origin: str) -> Value:
     result = FOREIGN._replace(targets=frozenset({origin}))
     if libraries.makes_exotic(origin):
-        result = vl.exotic("foreign-array")
+        result = vl.exotic(libraries.exotic_code(origin))
     if library(origin) in libraries.OUTPUT:
         frame.facts.sites[node] = Site(Route.OUTPUT, origin)
         return result
@@ -113,6 +114,11 @@ def _value(frame: Frame, node: ast.Call, callee: Value, bound: bool = False) -> 
     if callee.may_be(vl.EXOTIC):
         frame.check_ordinary(node, callee)
         return vl.join(callee, vl.UNKNOWN)
+    if targets == {python_calls.NAMED_TUPLE}:
+        frame.facts.sites[node] = Site(Route.CONSTRUCT)
+        fields = vl.join_all(map(frame.facts.value, arguments_of(node)))
+        frame.escape(fields)
+        return vl.container(vl.TUPLE, vl.either_form(fields) if frame.facts.faced else fields)
     if callee.may_be(vl.NATIVE):
         return NATIVE
     functions = [run.by_key[t[4:]] for t in sorted(targets) if t.startswith("def:")]
@@ -175,8 +181,10 @@ def _exotic_method(frame: Frame, node: ast.Call, base: Value) -> Value:
         frame.check_ordinary(node, base)
     elif passes_tensors(frame, node):
         frame.facts.sites[node] = Site(Route.RAW_BRIDGE)
-    rule = frame.rules.get(f"ndarray.{getattr(node.func, 'attr', '')}")
-    leaves = rule is None and getattr(node.func, "attr", "") in ("to_numpy", "toarray", "filled")
+    name = getattr(node.func, "attr", "")
+    leaves = name in ("to_numpy", "toarray", "filled")
+    if name == "astype" and node.args and vl.exotic_code(base) in _PLAIN_ARRAYS:
+        leaves = numpy_calls.as_dtype_value(frame.facts.value(node.args[0])).only(vl.DTYPE)
     return vl.released(vl.tensor(ranks=rk.DIMENSIONED)) if leaves else vl.join(base, vl.OUTSIDE)
 
 

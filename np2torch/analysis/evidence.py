@@ -165,7 +165,7 @@ class Evidence:
             other = _ARGUMENT.narrowed(~vl.TENSOR)._replace(item=_ARGUMENT.narrowed(~vl.TENSOR))
             return other if isinstance(constant, str) else Value(vl.BOOL | vl.INT | vl.STR)
         if usage.rules_out_array:
-            function.keeps_lists += [name] * usage.has(us.AS_SEQUENCE | us.AS_ITSELF)
+            function.keeps_lists += [name] * usage.has(us.AS_SEQUENCE | us.AS_ITSELF | us.REPEATED)
             return _ARGUMENT._replace(kinds=_REAL | _OTHERS, item=_ARGUMENT)
         if usage.has(us.INTEGER) and not (usage.shows_array or usage.has(us.TYPE_TESTED)):
             if not usage.has(us.AS_SEQUENCE):

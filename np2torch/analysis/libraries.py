@@ -44,6 +44,12 @@ def makes_exotic(origin: str) -> bool:
     return origin.startswith(_EXOTIC)
 
 
+def exotic_code(origin: str) -> str:
+    """Some libraries have arrays of their own; the others' values make object arrays."""
+    is_number = origin.startswith(("decimal.", "fractions.", "sympy.", "mpmath.", "uncertainties."))
+    return "object-dtype" if is_number else "foreign-array"
+
+
 def returns_arrays(origin: str) -> bool:
     """Whether a result that is used like an array can be taken for one."""
     numeric = origin.startswith(("numpy.", "scipy.", "random."))

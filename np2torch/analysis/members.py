@@ -86,6 +86,9 @@ def _is_class_test(frame: Frame, node: ast.expr) -> bool:
     """As in `type(x) is np.float64`, where the name is a class and not a dtype."""
     parent = frame.run.parsed.parent(node)
     parent = frame.run.parsed.parent(parent) if isinstance(parent, ast.Tuple | ast.List) else parent
+    if isinstance(parent, ast.Call) and frame.facts.origin(parent.func) == "builtins.isinstance":
+        rule = frame.rules.get(frame.facts.origin(node) or "")
+        return rule is not None and rule.has_signature  # a class such as `np.dtype`
     if not isinstance(parent, ast.Compare) or not isinstance(parent.left, ast.Call):
         return False
     return frame.facts.origin(parent.left.func) == "builtins.type"
@@ -110,6 +113,8 @@ def indexable_name(frame: Frame, node: ast.Subscript) -> Value | None:
     if rule is None or not rule.indexable:
         return None
     key = frame.facts.value(node.slice)
+    if key.items and key.items[0].constant in ("r", "c"):
+        frame.stay(node, "matrix", f"`{origin}` gives a matrix here")
     if not frame.check_ordinary(node, key):
         return vl.UNKNOWN
     frame.function.translates_numpy = True
@@ -207,6 +212,10 @@ def _of_array(frame: Frame, node: ast.Attribute, base: Value) -> Value | None:
     if base.may_be(vl.EXOTIC):
         if base.may_be(vl.TENSOR) and rule:
             frame.check_ordinary(node, base)
+        if node.attr == "values" and vl.exotic_code(base) == "foreign-array":
+            return vl.released(vl.tensor(ranks=rk.DIMENSIONED))
+        if rule and not rule.has_signature and not unbound_result(rule).holds(vl.TENSOR):
+            return vl.released(unbound_result(rule))  # such as its shape
         return vl.join(base, vl.OUTSIDE) if rule is None else base
     if rule is None or not is_array_receiver(base):
         return None
@@ -281,6 +290,10 @@ def _of_unknown(frame: Frame, name: str, base: Value) -> Value:
         rule = frame.rules.get(f"ndarray.{name}")
         if rule and not rule.stays and not rule.has_signature:
             return vl.released(unbound_result(rule))
+    surroundings = frame.run.surroundings
+    if name in surroundings.number_attributes and not frame.run.classes_with_attribute(name):
+        if name not in surroundings.tensor_attributes and name not in surroundings.stored:
+            return Value(vl.INT | vl.FLOAT)
     found = vl.OUTSIDE._replace(memory=frozenset({mem.ATTRIBUTE + name}))
     if base.may_be(vl.TUPLE) and base.item:  # a named tuple
         found = vl.join(found, base.item)

@@ -56,8 +56,16 @@ class Names:
         if variable.is_global and (helper := self._imports.origin(variable.name)):
             return f"{HELPERS}.{helper}"
         if variable.origin is None:
-            return None
+            return self._imported_by_pytest(variable)
         return variable.origin if all(map(self._is_import, variable.bindings)) else None
+
+    def _imported_by_pytest(self, variable: Variable) -> str | None:
+        match self._parent(variable.bindings[0]) if len(variable.bindings) == 1 else None:
+            case ast.Assign(
+                value=ast.Call(ast.Attribute(attr="importorskip"), [ast.Constant(name)])
+            ):
+                return str(name)
+        return None
 
     def _is_import(self, binding: ast.AST) -> bool:
         """An import, or the `np = None` that stands in for a failed one."""

@@ -63,7 +63,7 @@ def as_dtype_value(value: Value) -> Value:
             )
         if value.dtypes:
             return Value(vl.DTYPE, value.dtypes, value.usual)
-    return vl.exotic("structured-dtype") if value.only(vl.LIST | vl.DICT) else value
+    return vl.exotic("structured-dtype") if value.only(vl.SEQUENCE | vl.DICT) else value
 
 
 def _exotic_content(value: Value) -> str | None:
@@ -165,6 +165,9 @@ def _by_rule(
     if rule.stays and not _draws_in_torch(frame, rule, binding):
         return _staying(frame, node, rule, binding, base)
     if (code := _exotic_argument(frame, node, binding)) is not None:
+        if code == "foreign-array" and binding and not binding.given[0][0].kind and base is None:
+            _leave_arguments(frame, node)  # `np.asarray` takes the array out of a DataFrame
+            return vl.released(vl.tensor(ranks=rk.DIMENSIONED))
         if any(frame.facts.value(given).holds(vl.TENSOR) for given in arguments_of(node)) or base:
             frame.stay(node, code, f"`{rule.name}` makes or takes a value with no tensor form")
         frame.facts.sites[node] = Site(Route.PLAIN, rule.name, code=code)

@@ -148,8 +148,9 @@ def call_export(frame: Frame, node: ast.Call, origin: str, export: Export) -> Va
         return NATIVE
     if export.kind == "value" or not export.takes_tensors:
         route = Route.CALLBACK if export.kind == "value" else Route.BRIDGE
-        if export.kind != "class" or passes_tensors(frame, node):
-            frame.facts.sites[node] = Site(route, origin)
+        if not passes_tensors(frame, node) and (export.inert or export.kind == "class"):
+            return vl.OUTSIDE if export.kind != "class" else vl.OUTSIDE.narrowed(vl.OBJECT)
+        frame.facts.sites[node] = Site(route, origin)
         return vl.adopted(export.returns) if export.kind == "function" else BRIDGED
     frame.facts.sites[node] = Site(Route.PROJECT, origin)
     frame.function.involved |= export.returns.holds(vl.TENSOR) and frame.run.follows_others

@@ -32,6 +32,7 @@ _FIXED = {
     "open": FOREIGN._replace(kinds=vl.FOREIGN, targets=frozenset({"sys.file"})),
     "type": vl.OUTSIDE.narrowed(vl.CALLABLE),
 }
+NAMED_TUPLE = "collections.namedtuple"
 _COLLECTIONS = {"list": vl.LIST, "sorted": vl.LIST, "tuple": vl.TUPLE}
 _COLLECTIONS |= {"iter": vl.ITERATOR, "reversed": vl.ITERATOR}
 _WHOLE_MATH = {"floor", "ceil", "trunc", "factorial", "comb", "perm", "gcd", "lcm", "isqrt"}
@@ -229,6 +230,8 @@ def standard(frame: Frame, node: ast.Call, origin: str) -> Value:
     if origin in ("copy.copy", "copy.deepcopy") and values:
         fresh = origin == "copy.deepcopy" or values[0].only(vl.ARRAY)
         return vl.with_memory(values[0], frozenset()) if fresh else values[0]
+    if origin == NAMED_TUPLE:
+        return callable_named(origin)
     if origin == "collections.Counter":
         return vl.container(vl.DICT, _INT)
     if origin == "collections.deque":

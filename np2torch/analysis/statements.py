@@ -13,6 +13,11 @@ from np2torch.analysis.scopes import FunctionNode, defaults
 from np2torch.analysis.values import Value
 
 _MOST_PASSES = 12
+_FLOATING_POINT_SIGNALS = (
+    "builtins.RuntimeWarning",
+    "builtins.Warning",
+    "builtins.FloatingPointError",
+)
 
 
 def run_block(frame: Frame, body: list[ast.stmt]) -> None:
@@ -138,6 +143,10 @@ def _try(frame: Frame, node: ast.Try) -> None:
     exits = [_branch(frame, frame.state(), node.orelse)]
     for handler in node.handlers:
         frame.resume(interrupted)
+        caught = getattr(handler.type, "elts", [handler.type]) if handler.type else []
+        if any(frame.facts.origin(entry) in _FLOATING_POINT_SIGNALS for entry in caught):
+            if frame.function.meets_tensors:
+                frame.stay(handler, "error-state", "torch signals no floating-point errors")
         if variable := frame.facts.scopes.variable.get(handler):
             frame.bind(variable, vl.OUTSIDE.narrowed(vl.OBJECT), handler)
         run_block(frame, handler.body)

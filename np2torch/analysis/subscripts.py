@@ -96,6 +96,11 @@ def subscript(frame: Frame, node: ast.Subscript) -> Value:
     return selected(frame, node, base)
 
 
+def takes_tensor_index(node: ast.Subscript, base: Value, key: Value) -> bool:
+    """Whether an ndarray is read at a tensor, so that it is best made a tensor first."""
+    return base.only(vl.NDARRAY) and key.holds(vl.TENSOR) and isinstance(node.ctx, ast.Load)
+
+
 def selected(frame: Frame, node: ast.Subscript, base: Value) -> Value:
     facts, key = frame.facts, frame.facts.value(node.slice)
     results = [Value(base.kinds & vl.STR)]
@@ -110,7 +115,7 @@ def selected(frame: Frame, node: ast.Subscript, base: Value) -> Value:
         frame.check_ordinary(node, key)
         kinds = base.kinds & (vl.ARRAY | vl.NATIVE)
         if kinds & vl.NDARRAY and (kinds & vl.TENSOR or key.holds(vl.TENSOR)):
-            kinds |= vl.TENSOR
+            kinds = vl.TENSOR if takes_tensor_index(node, base, key) else kinds | vl.TENSOR
         parts = [part_of(index, facts) for index in index_nodes(node)]
         memory = frozenset() if Part.ARRAY in parts else mem.without_element_marks(base.memory)
         ranks = selected_ranks(base.ranks, node, facts)

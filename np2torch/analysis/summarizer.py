@@ -12,6 +12,7 @@ from np2torch.analysis.definitions import FACED_ENTRY, is_receiver, skips_file
 from np2torch.analysis.facts import FunctionFacts
 from np2torch.analysis.inference import Inference
 from np2torch.analysis.names import HELPERS, library
+from np2torch.analysis.scopes import Scope
 from np2torch.analysis.summary import Definition, Summary, value_to_data
 from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import Options, Unit
@@ -32,7 +33,8 @@ class Summarizer:
         self._run = Inference(self._parsed, unit, surroundings, rules, options)
         self._facts = self._run.facts
         imported = {library(name) for name in self._facts.scopes.imports.values()}
-        self._inferred = bool(imported & libraries.ARRAY_SOURCES)
+        self._inferred = bool(imported & libraries.ARRAY_SOURCES) or "importorskip" in unit.text
+        self._uses: dict[Scope, set[str]] = {}
         self._skipped = skips_file(self._parsed)
         if self._inferred:
             self._run.run()
@@ -56,6 +58,7 @@ class Summarizer:
             bases=self._bases(),
             attributes=sorted(scopes.attributes),
             stored=self._stored(),
+            number_attributes=self._number_attributes(),
             tensor_attributes=self._tensor_attributes(),
             given_arrays=sorted(given_arrays),
             given_exotic=given_exotic,
@@ -73,6 +76,8 @@ class Summarizer:
             if scopes.stars:
                 found.add(f"*.{name}")
                 heads += nodes
+                for node in nodes:
+                    self._note_use(node, f"*.{name}")
         for node in heads:
             current: ast.AST | None = node
             while isinstance(current, ast.Name | ast.Attribute):
@@ -80,7 +85,20 @@ class Summarizer:
                 if not origin or not _may_be_project(origin):
                     break
                 found.add(origin)
+                self._note_use(node, origin)
                 current = self._parsed.parent(current)
+        return sorted(found)
+
+    def _note_use(self, node: ast.Name, name: str) -> None:
+        self._uses.setdefault(self._facts.scopes.scope_of[node].function(), set()).add(name)
+
+    def _number_attributes(self) -> list[str]:
+        found = []
+        for cls in self._facts.classes.values():
+            for statement in cls.node.body:
+                if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name):
+                    stated = self._run.evidence.annotations.value(statement.annotation)
+                    found += [statement.target.id] * bool(stated and stated.only(vl.NUMBER))
         return sorted(found)
 
     def _bases(self) -> dict[str, list[str]]:
@@ -120,6 +138,7 @@ class Summarizer:
                     value_to_data(returns),
                     writes if self._inferred else self._stores_items(function),
                     self._forwards(function),
+                    [] if function.involved else sorted(self._uses.get(function.scope, ())),
                 )
         return found
 

@@ -19,6 +19,8 @@ class Definition(NamedTuple):
     writes: bool = False
     # The outside functions, and `.methods`, to which it may pass its parameters on.
     forwards: list[str] = []
+    # For a plain function, the project's names that it uses, through which NumPy may come.
+    uses: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Summary:
     attributes: list[str] = field(default_factory=list)
     # Attributes that it sets on others' objects, with the kinds of value besides arrays.
     stored: dict[str, int] = field(default_factory=dict)
+    number_attributes: list[str] = field(default_factory=list)
     tensor_attributes: list[str] = field(default_factory=list)
     # Dotted names and `.methods` that are surely given arrays, or values with no tensor form.
     given_arrays: list[str] = field(default_factory=list)

@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from np2torch.analysis.summary import Definition, Summary, value_from_data, value_to_data
-from np2torch.analysis.values import Value
+from np2torch.analysis.values import OBJECT, TENSOR, Value
 
 _LONGEST_CHAIN = 20  # of re-exports
 
@@ -22,6 +22,8 @@ class Export(NamedTuple):
     writes: bool
     faced: bool
     shares_helpers: bool
+    # Its module has nothing to do with arrays, or with code that has.
+    inert: bool
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Surroundings:
     overridden: frozenset[str] = frozenset()  # methods, by subclasses that stay on NumPy
     # Of the attributes that this module uses, as other modules define them:
     tensor_attributes: frozenset[str] = frozenset()
+    number_attributes: frozenset[str] = frozenset()
     converted_methods: frozenset[str] = frozenset()
     unconverted_methods: frozenset[str] = frozenset()
 
@@ -176,7 +179,30 @@ class ProjectIndex:
             for place in self._callees(name, path)
             if place[0] != path and self._definition(place).state == "plain"
         )
-        return {place: "" for place in reached if place[0] in self._selected}
+        found = {place: "" for place in reached if place[0] in self._selected}
+        waiting = [
+            (path, name)
+            for path in sorted(self._selected)
+            for name, definition in self._summaries[path].definitions.items()
+            if definition.uses and definition.state == "plain"
+        ]
+        while new := [p for p in waiting if p not in found and self._computes(p, found)]:
+            found |= dict.fromkeys(new, "")
+        return found
+
+    def _computes(self, place: Place, reached: dict[Place, str]) -> bool:
+        """Whether a function gets at NumPy through the project's other modules."""
+        for spelled in self._definition(place).uses:
+            name, used = self._resolve(spelled, place[0])
+            if name.startswith("numpy.") and not name.startswith(("numpy.random", "numpy.testing")):
+                return True
+            if used and used[0] in self._selected and not self._summaries[place[0]].has_work:
+                definition = self._definition(used)
+                returned = value_from_data(definition.returns)
+                gives = returned.holds(TENSOR) and not returned.may_be(OBJECT)
+                if used in reached or (definition.state == "converts" and gives):
+                    return True
+        return False
 
     @cached_property
     def _reached_paths(self) -> set[str]:
@@ -239,14 +265,22 @@ class ProjectIndex:
     @cached_property
     def _users(self) -> dict[str, dict[str, set[str]]]:
         """By attribute name: the modules that use it, set it on others, or keep tensors in it."""
-        found: dict[str, dict[str, set[str]]] = {"use": {}, "set": {}, "tensors": {}}
+        found: dict[str, dict[str, set[str]]] = {"use": {}, "set": {}, "tensors": {}, "numbers": {}}
         for path, summary in self._summaries.items():
             imported = [name.rpartition(".")[2] for name in (*summary.imports, *summary.references)]
             overriding = [name.rpartition(".")[2] for name in summary.definitions if "." in name]
             for role, names in (
                 ("use", [*summary.attributes, *imported, *overriding]),
                 ("set", list(summary.stored)),
-                ("tensors", summary.tensor_attributes),
+                ("numbers", summary.number_attributes),
+                (
+                    "tensors",
+                    (
+                        summary.tensor_attributes
+                        if summary.has_work or path in self._reached_paths
+                        else []
+                    ),
+                ),
             ):
                 for name in names:
                     found[role].setdefault(name, set()).add(path)
@@ -284,6 +318,7 @@ class ProjectIndex:
             stored=stored,
             overridden=frozenset(self._overridden.get(path, ())),
             tensor_attributes=frozenset(n for n in summary.attributes if others("tensors", n)),
+            number_attributes=frozenset(n for n in summary.attributes if others("numbers", n)),
             converted_methods=frozenset(name for name, takes in methods.items() if all(takes)),
             unconverted_methods=frozenset(
                 name for name, takes in methods.items() if not all(takes)
@@ -361,5 +396,6 @@ class ProjectIndex:
                     definition.writes,
                     place[0] in self._faced or other.leaves_numpy_code,
                     summary.package is not None and summary.package == other.package,
+                    not any(self._summaries[seen].has_work for seen in self._sees(place[0])),
                 )
         return aliases, exports

@@ -29,6 +29,7 @@ TORCH = 1 << 13
 AS_DTYPE = 1 << 14
 INDEX = 1 << 15
 KEPT_AS_GIVEN = 1 << 17  # returned or written to, so that the caller sees what it became
+REPEATED = 1 << 19  # multiplied by an int, which a list of numbers that is no array may be
 REFUSES_LIST = 1 << 18  # whatever the other operand is
 TORCH_INPUT = 1 << 16  # given to torch.from_numpy
 
@@ -73,6 +74,8 @@ class Usage:
     def takes_list_as_array(self) -> bool:
         """Whether a list can be turned into a tensor on entry with no change of meaning."""
         if self.has(TYPE_TESTED | NOT_ARRAY):
+            return False
+        if self.has(REPEATED) and not self.has(ARRAY_LIKE | NO_LIST):
             return False
         if self.has(NO_LIST):
             return self.has(ARRAY_SYNTAX | INTEGER | REFUSES_LIST) or not self.has(KEPT_AS_GIVEN)
@@ -235,7 +238,7 @@ class UsageFinder:
             return Usage(ARITHMETIC | NO_LIST | certain)
         if isinstance(other, ast.Constant):
             repeats = isinstance(operator, ast.Mult) and isinstance(other.value, int)
-            return Usage(ARITHMETIC | (AS_ITSELF if repeats else NO_LIST | certain))
+            return Usage(ARITHMETIC | (REPEATED if repeats else NO_LIST | certain))
         if isinstance(other, ast.List | ast.Tuple | ast.ListComp):
             return Usage(AS_ITSELF if isinstance(operator, ast.Add) else NO_LIST)
         called = isinstance(other, ast.Call) and self._names.origin(other.func)

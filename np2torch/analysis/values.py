@@ -237,7 +237,9 @@ def released(value: Value) -> Value:
 
     def change(v: Value) -> Value:
         kinds = v.kinds & ~TENSOR | NDARRAY if v.kinds & TENSOR else v.kinds
-        ours = v.targets and all(t.startswith(("def:", "class:")) for t in v.targets)
+        ours = v.targets and all(
+            t.startswith(("def:", "class:", "collections.")) for t in v.targets
+        )
         unknown = (v.kinds & (CALLABLE | DTYPE) or "numpy.finfo" in v.targets) and not ours
         targets = v.targets | {UNKNOWN_TARGET} if unknown else v.targets - {SHAPE_TARGET}
         return v._replace(kinds=kinds, usual=v.dtypes, targets=targets)

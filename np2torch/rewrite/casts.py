@@ -54,7 +54,9 @@ class CastWriter:
             return dtype_code(port, node), pr.ATOM
         if kind == "arrays":
             return self._each_as_tensor(node, value)
-        if helper := _needed_cast(value.narrowed(~vl.NONE), kind):
+        if node not in port.cast_already and (
+            helper := needed_cast(value.narrowed(~vl.NONE), kind)
+        ):
             if helper.startswith("."):
                 return port.editor.operand(node) + helper, pr.ATOM
             return f"{self.name(helper)}({port.argument(node)})", pr.ATOM
@@ -72,7 +74,7 @@ class CastWriter:
         return f"[{', '.join(pr.parenthesized(*part, pr.LAMBDA) for part in parts)}]", pr.ATOM
 
 
-def _needed_cast(value: Value, kind: str) -> str | None:
+def needed_cast(value: Value, kind: str) -> str | None:
     """The name of a function, or a method call that starts with a dot."""
     if not value.kinds:
         return None

@@ -7,7 +7,14 @@ from np2torch.analysis import memory as mem
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.promotion import same_dtype
-from np2torch.analysis.subscripts import Part, index_nodes, may_reverse, part_of, step_sign
+from np2torch.analysis.subscripts import (
+    Part,
+    index_nodes,
+    may_reverse,
+    part_of,
+    step_sign,
+    takes_tensor_index,
+)
 from np2torch.analysis.values import Value
 from np2torch.rewrite.port import Port
 from np2torch.syntax import precedence as pr
@@ -22,7 +29,14 @@ def subscript(port: Port, node: ast.Subscript) -> bool:
         if not any(isinstance(part, ast.Slice) for part in index_nodes(node)):
             port.show(node.slice)
             return False
-    if base.may_be(vl.DICT) and not any(isinstance(p, ast.Slice) for p in index_nodes(node)):
+    if takes_tensor_index(node, base, key):
+        port.wrap(node.value, "to_torch")
+        base = vl.adopted(base)
+    if (
+        base.may_be(vl.DICT)
+        and not _has_text_keys(port, node.value)
+        and not any(isinstance(p, ast.Slice) for p in index_nodes(node))
+    ):
         port.make_hashable(node.slice)
     if not base.may_be(vl.ARRAY) or key.only(vl.STR) or isinstance(node.ctx, ast.Del):
         return False
@@ -36,6 +50,21 @@ def subscript(port: Port, node: ast.Subscript) -> bool:
         return False
     port.wrap(node.value, "indexed")
     return True
+
+
+def _has_text_keys(port: Port, table: ast.expr) -> bool:
+    variable = port.facts.scopes.variable.get(table)
+    if variable is None or len(variable.bindings) != 1:
+        return False
+    keys = getattr(getattr(port.parent(variable.bindings[0]), "value", None), "keys", None)
+    stores = (
+        isinstance(getattr(port.parent(load), "ctx", None), ast.Store) for load in variable.loads
+    )
+    return (
+        bool(keys)
+        and all(key and port.value(key).only(vl.STR) for key in keys or ())
+        and not any(stores)
+    )
 
 
 def _flip(port: Port, node: ast.Subscript) -> bool:

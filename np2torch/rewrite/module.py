@@ -10,11 +10,11 @@ from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import FunctionOutcome, Options, Status, Unit
 from np2torch.rewrite import annotations, borders
 from np2torch.rewrite.expressions import rewrite
+from np2torch.rewrite.hoisting import hoist_casts
 from np2torch.rewrite.imports import Imports
 from np2torch.rewrite.port import Port
 from np2torch.rewrite.retired import RetiredImports
 from np2torch.rewrite.statements import rewrite_block
-from np2torch.ruleset.loader import RuleSet
 from np2torch.syntax.editor import Editor
 
 _ALWAYS_REPORTED = ("fortran-order", "ufunc-method", "negative-stride")
@@ -34,7 +34,6 @@ class ModuleRewriter:
         editor: Editor,
         unit: Unit,
         surroundings: Surroundings,
-        rules: RuleSet,
         options: Options,
     ) -> None:
         self._facts, self._options = facts, options
@@ -42,7 +41,7 @@ class ModuleRewriter:
         freed = self._retired.certain()
         taken = facts.names - {alias.asname or alias.name for alias in freed}
         imports = Imports(editor.parsed, unit, taken, surroundings.standalone, freed)
-        self.port = Port(facts, editor, imports, unit, rules)
+        self.port = Port(facts, editor, imports, unit, surroundings)
 
     def run(self) -> frozenset[str]:
         """Make the edits. Returns the helpers that the module imports from its package."""
@@ -89,6 +88,7 @@ class ModuleRewriter:
             if not function.is_module:
                 for default in defaults(function.node.args).values():
                     rewrite(port, default)
+                hoist_casts(port, function)
             rewrite_block(port, function.node.body)
             if not function.is_module and not function.native:
                 annotations.rewrite_signature(port, function.node)

@@ -54,7 +54,7 @@ def rewrite_call(port: Port, node: ast.Call, site: Site) -> None:
     assert rule
     if site.code:
         port.report(node, site.code, "note", f"`{site.name}` is rewritten to an exact equivalent")
-    if rule.host:
+    if binding.reads_on_host() if binding else rule.host:
         port.note_host_copy(node, f"`{site.name}` needs its values")
     if port.facts.origin(node.func) == "builtins.getattr":
         port.editor.replace(node, port.helper(rule.helper or ""))
@@ -65,7 +65,9 @@ def rewrite_call(port: Port, node: ast.Call, site: Site) -> None:
         _member(port, node, node.func.value, site)
     else:
         _replace_call(
-            port, node, render(binding, CastWriter(port), _is_unshared(port, node, binding))
+            port,
+            node,
+            render(binding, CastWriter(port), _is_unshared(port, node, binding), port.parent(node)),
         )
 
 
@@ -84,7 +86,7 @@ def _member(port: Port, node: ast.expr, receiver: ast.expr, site: Site) -> None:
     editor, binding = port.editor, site.binding
     assert binding
     writer, unshared = CastWriter(port, receiver), _is_unshared(port, node, binding)
-    original, code = editor.code(node), render(binding, writer, unshared)
+    original, code = editor.code(node), render(binding, writer, unshared, port.parent(node))
     if _without_layout(code) == _without_layout(original):
         if isinstance(node, ast.Attribute) or not port.value(receiver).may_be(vl.NDARRAY):
             return
@@ -92,7 +94,7 @@ def _member(port: Port, node: ast.expr, receiver: ast.expr, site: Site) -> None:
         return _if_tensor(port, node, receiver, original, code, site)
     if port.value(receiver).may_be(vl.NDARRAY):
         port.wrap(receiver, "to_torch")
-        code = render(binding, writer, unshared)
+        code = render(binding, writer, unshared, port.parent(node))
     editor.replace(node, code)
 
 

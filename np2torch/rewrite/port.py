@@ -6,30 +6,37 @@ from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.arguments import differs_in_torch
 from np2torch.analysis.facts import Facts, FunctionFacts
+from np2torch.analysis.surroundings import Surroundings
 from np2torch.analysis.values import Value
 from np2torch.model import Unit
 from np2torch.report.findings import Finding, Severity
 from np2torch.rewrite.imports import Imports
-from np2torch.ruleset.loader import RuleSet
 from np2torch.syntax import precedence as pr
 from np2torch.syntax.editor import Editor
 
 
 class Port:
     def __init__(
-        self, facts: Facts, editor: Editor, imports: Imports, unit: Unit, rules: RuleSet
+        self, facts: Facts, editor: Editor, imports: Imports, unit: Unit, surroundings: Surroundings
     ) -> None:
         self.facts, self.editor, self.imports, self.unit = facts, editor, imports, unit
-        self.rules, self.parent = rules, editor.parsed.parent
+        self.parent = editor.parsed.parent
+        self._exports = surroundings.exports
         self.findings: list[Finding] = []
         self.function: FunctionFacts = facts.top
         # Whether the dtype guard is on wherever the current code runs.
         self.always_guarded = False
         self._names = facts.names
+        self.parents = editor.parsed.parents
+        self.cast_already: set[ast.AST] = set()
         self.bridged: set[FunctionFacts] = set()
 
     def value(self, node: ast.AST) -> Value:
         return self.facts.value(node)
+
+    def is_project_class(self, origin: str) -> bool:
+        export = self._exports.get(origin)
+        return export is not None and export.kind == "class"
 
     def top_statement(self, node: ast.AST) -> ast.stmt:
         while not isinstance(parent := self.parent(node), ast.Module) and parent is not None:

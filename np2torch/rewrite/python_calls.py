@@ -95,6 +95,7 @@ def _isinstance(port: Port, node: ast.Call) -> None:
     unrelated = all(
         origin in PLAIN_CLASSES
         or library(origin) == "torch"
+        or port.is_project_class(origin)
         or all(target.startswith("class:") for target in port.value(entry).targets or "?")
         for origin, entry in zip(origins, listed)
     )
