@@ -29,12 +29,14 @@ def subscript(port: Port, node: ast.Subscript) -> bool:
         if not any(isinstance(part, ast.Slice) for part in index_nodes(node)):
             port.show(node.slice)
             return False
+    # With no sign of what either one is, they are taken for an array and its index.
+    opaque = base.may_be(vl.TENSOR) and key.may_be(vl.OBJECT) and isinstance(node.ctx, ast.Load)
     if takes_tensor_index(node, base, key):
         port.wrap(node.value, "to_torch")
         base = vl.adopted(base)
     if (
         base.may_be(vl.DICT)
-        and not _has_text_keys(port, node.value)
+        and not (opaque or _has_text_keys(port, node.value))
         and not any(isinstance(p, ast.Slice) for p in index_nodes(node))
     ):
         port.make_hashable(node.slice)
