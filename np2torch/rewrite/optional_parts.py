@@ -8,7 +8,7 @@ import re
 from collections.abc import Set
 from functools import cache
 
-from np2torch.rewrite.vocabulary import words_in
+from np2torch.rewrite.vocabulary import EVERY_OPERATOR, words_in
 from np2torch.syntax.definitions import Definition
 
 _MARKED = re.compile(
@@ -25,6 +25,8 @@ _WORDS_OF_HELPERS = {
     "for_caller": "numpy-face generators",
     "_Bridge": "numpy-face generators",
     "_NumPyCallback": "numpy-face generators",
+    # A callable may be a lambda of another converted module, which then runs under this guard.
+    "_expectation": f"every-row {EVERY_OPERATOR}",
 }
 
 
@@ -37,7 +39,7 @@ def pruned(definition: Definition, words: Set[str] | None) -> Definition:
     code, count = definition.code, 1
     while count:  # a kept statement may have marked ones inside
         code, count = _MARKED.subn(lambda p: f"{p['statement']}\n" if is_wanted(p) else "", code)
-    if _TABLE.search(code):
+    if words is not None and "every-row" not in words and _TABLE.search(code):
         code = _ROW.sub(lambda row: row[0] if is_wanted(row) else "", code)
         code = code.replace("(\n)", "()")
     code = re.sub(r"\n{3,}", "\n\n", code).rstrip("\n")

@@ -25,7 +25,7 @@ _OPERATOR_METHODS: dict[type, str] = {
 _BINARY = " ".join(f"__{method}__" for method in _OPERATOR_METHODS.values())
 _UPDATES = " ".join(["updates", *(f"__i{method}__" for method in _OPERATOR_METHODS.values())])
 _EQUALITY, _ORDER = "__eq__ __ne__", "__lt__ __le__ __gt__ __ge__"
-_EVERY_OPERATOR = f"{_BINARY} {_UPDATES} {_EQUALITY} {_ORDER} __abs__ __getitem__ __setitem__"
+EVERY_OPERATOR = f"{_BINARY} {_UPDATES} {_EQUALITY} {_ORDER} __abs__ __getitem__ __setitem__"
 
 # Builtins, modules and methods of Python's that apply operators to what they are given.
 _APPLIED_BY = {
@@ -39,7 +39,8 @@ _APPLIED_BY = {
         "divmod": "__floordiv__ __mod__",
         "index remove groupby": _EQUALITY,
         "min max sorted sort heapq bisect queue dataclass total_ordering": f"{_EQUALITY} {_ORDER}",
-        "operator statistics Counter unittest eval exec": _EVERY_OPERATOR,
+        "operator statistics Counter eval exec": EVERY_OPERATOR,
+        "unittest": f"__sub__ __abs__ {_EQUALITY} {_ORDER}",
     }.items()
     for name in names.split()
 }

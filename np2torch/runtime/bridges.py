@@ -14,7 +14,7 @@ import torch
 from np2torch.runtime.borders import _as_numpy, to_torch
 from np2torch.runtime.calls import _Call
 from np2torch.runtime.casts import _common_device
-from np2torch.runtime.containers import _items, _mapped, _refilled, _Survey
+from np2torch.runtime.containers import _is_record, _items, _mapped, _refilled, _Survey
 from np2torch.runtime.guard import _tensors_among
 from np2torch.runtime.session import _SESSION, _numpy_description, _State
 from np2torch.runtime.tensor_memory import _has_values, _refuse_gradient
@@ -115,7 +115,8 @@ class _Bridge:
         self.frame, self.state = frame, _SESSION.state
         self.lent: dict[int, tuple[Any, torch.Tensor, bytes | None]] = {}
         self.survey = survey = _Survey(package)
-        objects = [v for v in (getattr(function, "__self__", None), *values) if survey.is_record(v)]
+        given = (getattr(function, "__self__", None), *values)
+        objects = [value for value in given if _is_record(value, package)]
         library = _library_of(function) in _NUMPY_LIBRARIES
         self.owners = (
             () if library and not objects and not any(map(callable, values)) else self.state.owners

@@ -14,8 +14,17 @@ import torch
 
 _ATOMS = frozenset({int, float, bool, complex, str, bytes, type(None)})
 _MUTABLE_CONTAINERS = (list, dict, collections.deque)
+_HOLDS_DATA = (torch.Tensor, np.ndarray, np.generic, tuple, *_MUTABLE_CONTAINERS)
 # Longer containers are only looked at near their ends, so that a history can grow at no cost.
 _SHORT = 16
+
+
+def _is_record(value: Any, package: str) -> bool:
+    """Whether `value` is an object on which converted code may leave tensors."""
+    kind = type(value)
+    ours = str(kind.__module__).partition(".")[0] == package
+    plain = kind is types.SimpleNamespace or hasattr(kind, "__dataclass_fields__")
+    return (ours or plain) and not isinstance(value, torch.nn.Module)
 
 
 def _rebuilt(value: Any, items: list[Any]) -> Any:
@@ -105,13 +114,6 @@ class _Survey:
         # By id: the value, and a container's length, or None where it was not looked into.
         self.known: dict[int, tuple[Any, int | None]] = {}
 
-    def is_record(self, value: Any) -> bool:
-        """Whether `value` is an object on which converted code may leave tensors."""
-        kind = type(value)
-        ours = str(kind.__module__).partition(".")[0] == self.package
-        plain = kind is types.SimpleNamespace or hasattr(kind, "__dataclass_fields__")
-        return (ours or plain) and not isinstance(value, torch.nn.Module)
-
     def look(self, value: Any, depth: int = 3) -> None:
         if type(value) in _ATOMS or type(value) is types.ModuleType:
             return
@@ -124,7 +126,9 @@ class _Survey:
             if walked:
                 for place in _near_ends(value, 2):
                     self.look(value[place], depth - 1)
-            elif (depth == 3 and not callable(value)) or (depth > 1 and self.is_record(value)):
+            elif (depth == 3 and not callable(value)) or (
+                depth > 1 and _is_record(value, self.package)
+            ):
                 self.look_inside(value, depth - 1)
 
     def look_inside(self, owner: Any, depth: int) -> None:
@@ -156,7 +160,7 @@ class _Survey:
                 item = self.replace(old, change, seen, grown, depth + 1)
                 if item is not old:
                     value[place] = item
-        elif self.is_record(value):
+        elif _is_record(value, self.package):
             self.replace_inside(value, change, seen, grown, depth + 1)
         return value
 
@@ -166,6 +170,7 @@ class _Survey:
     ) -> None:
         for name, old in list(_attributes(owner).items()):
             if type(old) not in _ATOMS:
-                new = self.replace(old, change, seen, grown, depth)
+                is_array = type(old) is torch.Tensor or type(old) is np.ndarray
+                new = change(old) if is_array else self.replace(old, change, seen, grown, depth)
                 if new is not old:
                     _set_attribute(owner, name, new)

@@ -18,7 +18,7 @@ from np2torch.runtime.casts import (
     _innermost_items,
     as_tensor,
 )
-from np2torch.runtime.containers import _ATOMS, _mapped
+from np2torch.runtime.containers import _ATOMS, _HOLDS_DATA, _attributes, _is_record, _mapped
 from np2torch.runtime.guard import NumPyDtypes, _tensors_among
 from np2torch.runtime.resumable import _async_border, _generator_border
 from np2torch.runtime.session import _SESSION, _State
@@ -64,6 +64,7 @@ class _Entry:
         self.floats = [n for n, hint in inner.__annotations__.items() if hint in (float, "float")]
         named = code.co_argcount + code.co_kwonlyargcount
         self.names = code.co_varnames[: code.co_argcount]
+        self.is_method = self.names[:1] == ("self",)
         self.keywords = code.co_varnames[code.co_posonlyargcount : named]
         starred = iter(code.co_varnames[named:])
         self.star = next(starred) if code.co_flags & inspect.CO_VARARGS else ""
@@ -84,8 +85,15 @@ class _Entry:
 
     def takes_as_is(self, args: Any, kwargs: Any, state: _State) -> bool:
         """Whether there is nothing to convert or to set up, as in most calls."""
-        tensors = []
-        for name, x in [*zip(self.names, args), *kwargs.items()]:
+        tensors, given = [], [*zip(self.names, args), *kwargs.items()]
+        # Only with: methods
+        if args and self.is_method and not isinstance(args[0], _HOLDS_DATA):
+            if state.numpy_caller and id(args[0]) not in map(id, state.owners):
+                return False  # its attributes must become ndarrays again
+            held = [x for x in _attributes(args[0]).values() if type(x) not in _ATOMS]
+            data = [x for x in held if isinstance(x, _HOLDS_DATA) or _is_record(x, self.package)]
+            given[:1] = [("", x) for x in data]
+        for name, x in given:
             if type(x) is torch.Tensor and x.is_cpu and (state.saves_copies or not x.requires_grad):
                 if not ((state.guard or x.dtype is torch.float64) and (x.ndim or x._base is None)):
                     return False
@@ -140,7 +148,7 @@ class _Entry:
 
     def prepare(self, args: Any, kwargs: Any) -> tuple[_Call, Any]:
         """The call that these arguments ask for, and the function that converts them for it."""
-        owners = args[:1] if self.names[:1] == ("self",) else ()
+        owners = args[:1] if self.is_method else ()
         call = _Call((*args, *kwargs.values()), owners, self.numpy_face, self.package)
         call.wants_guard = self.promote or any(map(_is_unusual, call.values))
         # Only with: closures
@@ -167,7 +175,7 @@ class _Entry:
         args, kwargs = self.bind(args, kwargs, _traced_tensor, None)
         tensors = _tensors_among((args, kwargs))
         # Only with: methods
-        if self.names[:1] == ("self",):
+        if self.is_method:
             tensors += _tensors_among(list(getattr(args[0], "__dict__", {}).values()))
         device = _common_device(tensors)
         same = any(x is y for i, x in enumerate(tensors) for y in tensors[:i])
@@ -215,6 +223,8 @@ def _with_border(always: tuple[Any, ...], keep: Any, promote: bool, numpy_face: 
             if entry.is_simple and entry.takes_as_is(args, kwargs, outer):
                 with _State(outer) as state:
                     state.numpy_caller = bool(outer.numpy_caller)
+                    # Only with: methods
+                    state.owners += args[:1] if entry.is_method else ()
                     return _own_elements(function(*args, **kwargs))
             call, admit = entry.prepare(args, kwargs)
             return call.run(function, admit)

@@ -167,3 +167,19 @@ def test_asynchronous_generators():
 
     x = np.arange(2)
     assert repr(asyncio.run(main(x))) == repr(list(np.arange(2) / 3)) and not x.any()
+
+
+def test_a_nested_method_sees_attributes_that_have_just_changed():
+    class Counter:
+        @numpy_compatible
+        def thirds(self):
+            return self.counts / 3
+
+        @numpy_compatible
+        def refill(self, dtype):
+            self.counts = torch.ones(1, dtype=getattr(torch, dtype))
+            return self.thirds()
+
+    for dtype in ("float64", "int64"):
+        counter = Counter()
+        assert counter.refill(dtype).tolist() == [1 / 3] and type(counter.counts) is np.ndarray

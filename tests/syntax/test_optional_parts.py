@@ -142,6 +142,12 @@ def test_a_pruned_guard_gives_numpys_results(body):
     np.testing.assert_array_equal(actual.numpy(), expected, strict=True)
 
 
+def test_a_lambda_of_another_converted_module_is_guarded():
+    apply = run("@HELPER_accepts_arrays\ndef f(g, x):\n    return HELPER_callback(g)(x)\n")["f"]
+    other = run("HELPER_accepts_arrays\ng = lambda x: x[x] / 3\n")["g"]
+    assert apply(other, np.array([1, 1], np.uint8)).tolist() == [1 / 3, 1 / 3]
+
+
 def test_each_construct_brings_its_part():
     module = run(
         "class A:\n    @HELPER_accepts_arrays\n    def f(self):\n        return self.x / 3\n"
