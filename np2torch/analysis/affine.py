@@ -29,6 +29,8 @@ class Axis:
     # A slice that is the same in every iteration. It may be clipped, so `stop` is an estimate.
     opaque: bool = False
     segments: Segments | None = None
+    # The counter of a loop that stays a loop, and so is one number at a time.
+    sequential: bool = False
     serial: int = field(default_factory=lambda: next(_serials))
 
     @property
@@ -117,9 +119,17 @@ class Affine:
         return None if any(self.terms) else self.terms.get((), 0)
 
     @property
-    def axes(self) -> list[Axis]:
+    def counters(self) -> list[Axis]:
         found = {atom for monomial in self.terms for atom in monomial if isinstance(atom, Axis)}
         return sorted(found, key=_order)
+
+    @property
+    def axes(self) -> list[Axis]:
+        return [axis for axis in self.counters if not axis.sequential]
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.counters)
 
     @property
     def symbols(self) -> list[str]:
@@ -156,6 +166,19 @@ class Affine:
     def highest(self) -> Affine:
         ends = {a: a.stop - 1 if self.rises_with(a) else a.start for a in self.axes}
         return self.substitute(ends)
+
+    def lowest_in_any_round(self) -> Affine:
+        ends = {a: a.start if self.rises_with(a) else a.stop - 1 for a in self.counters}
+        return self.substitute(ends)
+
+    def divided_by(self, divisor: Affine) -> Affine | None:
+        """The quotient, where the divisor is one number or name and divides every term."""
+        if len(divisor.terms) != 1:
+            return None
+        ((atoms, number),) = divisor.terms.items()
+        terms = self.terms.items()
+        quotient = Affine({tuple(a for a in m if a not in atoms): f // number for m, f in terms})
+        return quotient if quotient * divisor == self else None
 
     def sides(self) -> tuple[Affine, Affine]:
         """Two sums with positive factors, whose difference this is."""

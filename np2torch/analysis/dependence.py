@@ -16,7 +16,9 @@ class Reference:
 
     def axes(self) -> list[Axis]:
         parts = [index for index in self.indices if index is not None] + list(self.limits)
-        return list(dict.fromkeys([*self.loops, *(axis for part in parts for axis in part.axes)]))
+        return list(
+            dict.fromkeys([*self.loops, *(axis for part in parts for axis in part.counters)])
+        )
 
     def domain(self) -> list[Affine]:
         rows = list(self.limits)

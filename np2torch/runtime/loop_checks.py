@@ -47,13 +47,22 @@ def _fits(entry: Any) -> bool:
             else isinstance(entry, numbers.Complex)
         )
     array, *lengths = entry
+    if lengths[0] is ...:  # it is broadcast, so any lower rank will do
+        return (
+            array.ndim < len(lengths)
+            if isinstance(array, torch.Tensor)
+            else isinstance(array, numbers.Complex)
+        )
     if not isinstance(array, torch.Tensor) or len(shape := array.shape) != len(lengths):
         return False
     return all([least <= size for least, size in zip(lengths, shape)])
 
 
 def _are_apart(writes: Sequence[Any], reads: Sequence[Any]) -> bool:
-    written, read = ([e[0] for e in entries if type(e) is tuple] for entries in (writes, reads))
+    written, read = (
+        [e[0] for e in entries if type(e) is tuple and isinstance(e[0], torch.Tensor)]
+        for entries in (writes, reads)
+    )
     if any(0 in x.stride() and x.numel() > 1 for x in written):
         return False
     pairs = [*itertools.combinations(written, 2), *itertools.product(written, read)]

@@ -37,6 +37,8 @@ LEFT_ALONE = {
     "a second name for a temporary": "u = a[i, :] * 2\nv = u\nv += 1\nx[i] = u.sum()",
     "a division that a test guards": "if t != 0:\n    x[i] = y[i] * (1 / t)",
     "an inverse that a test guards": "if y[i]:\n    x[i] = np.linalg.inv(a * y[i]).sum()",
+    "rounds that reach others": "for j in range(1, n):\n    a[i, j] = a[i - 1, j - 1]",
+    "a carried Python integer": "u = i\nfor j in range(n):\n    u = u * u % 7**30\nx[i] = u",
     "a time step": "x += y[:]",
 }
 
@@ -128,6 +130,11 @@ def test_the_check_passes_on_the_twins_of_those():
     assert Program(SHIFT).check(floats(6), floats(6), 4, 1)
     assert Program(TOTAL).check(integers(9, 5), 0)
     assert Program(UPDATE).check(floats(5), integers(9, 5))
+
+
+def test_a_name_that_is_only_broadcast_may_be_a_number():
+    source, (x, _, precision), _ = CASES["mahalanobis"]
+    assert Program(source).check(x, 0.5, precision)
 
 
 def test_overlapping_arguments_go_to_the_loop():

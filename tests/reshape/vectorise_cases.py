@@ -641,3 +641,108 @@ def field(points, grid):
             grid[i, j] += math.hypot(x - i, y - j)
 """,
 )
+case(
+    "for k in range(",
+    floats(4),
+    floats(7),
+    source="""
+def horner(c, x):
+    y = np.zeros(len(x))
+    for i in range(len(x)):
+        p = 0.0
+        for k in range(len(c)):
+            p = p * x[i] + c[k]
+        y[i] = p
+    return y
+""",
+)
+case(
+    "for i in range(",
+    floats(5, 6),
+    floats(5, 6) + 5,
+    floats(5, 6),
+    source="""
+def tridiagonal_systems(a, b, d):
+    rows, n = d.shape
+    for r in range(rows):
+        for i in range(1, n):
+            m = a[r, i] / b[r, i - 1]
+            b[r, i] -= m * a[r, i - 1]
+            d[r, i] -= m * d[r, i - 1]
+        for i in range(n - 2, -1, -1):
+            d[r, i] = (d[r, i] - a[r, i] * d[r, i + 1]) / b[r, i]
+""",
+)
+case(
+    "for _ in range(",
+    floats(4),
+    floats(3),
+    9,
+    source="""
+def escapes(xs, ys, limit):
+    counts = np.zeros((len(xs), len(ys)), dtype=int)
+    for i in range(len(xs)):
+        for j in range(len(ys)):
+            x, y, count = 0.0, 0.0, 0
+            for _ in range(limit):
+                if x * x + y * y < 4:
+                    x, y = x * x - y * y + xs[i], 2 * x * y + ys[j]
+                    count += 1
+            counts[i, j] = count
+    return counts
+""",
+)
+case(
+    "cumprod",
+    floats(3, 6),
+    100.0,
+    source="""
+def paths(shocks, start):
+    prices = np.zeros(shocks.shape)
+    for p in range(shocks.shape[0]):
+        prices[p, 0] = start
+        for t in range(1, shocks.shape[1]):
+            prices[p, t] = prices[p, t - 1] * np.exp(0.1 * shocks[p, t])
+    return prices
+""",
+)
+case(
+    "inf",
+    floats(6, 3),
+    floats(6, 3),
+    floats(6, 3),
+    source="""
+def causal_attention(q, k, v):
+    out = np.zeros((len(q), v.shape[1]))
+    for i in range(len(q)):
+        scores = k[: i + 1] @ q[i] / np.sqrt(q.shape[1])
+        p = np.exp(scores - scores.max())
+        out[i] = p @ v[: i + 1] / p.sum()
+    return out
+""",
+)
+case(
+    "- mean",
+    floats(6, 3),
+    floats(3),
+    floats(3, 3),
+    source="""
+def mahalanobis(x, mean, precision):
+    out = np.empty(len(x))
+    for i in range(len(x)):
+        d = x[i] - mean
+        out[i] = d @ precision @ d
+    return out
+""",
+)
+case(
+    "reshape",
+    floats(12, 2),
+    source="""
+def patches(x):
+    out = np.zeros((len(x) // 2, 4))
+    for i in range(0, len(x), 2):
+        out[i // 2] = x[i : i + 2, :].ravel()
+    return out
+""",
+)

@@ -96,7 +96,11 @@ class Generator:
         if roll < 0.65:
             name, value = self._pick(self._totals or ["total"]), self._value(1)
             forms = [f"{name} += {value}", f"{name} = {name} - {value}"] * 2
-            return [self._pick([*forms, f"{name} = max({name}, {value})"])]
+            return [
+                self._pick(
+                    [*forms, f"{name} = max({name}, {value})", f"{name} = {name} / 2 + {value}"]
+                )
+            ]
         return [self._store()]
 
     def _inner_loop(self, depth):

@@ -7,13 +7,14 @@ back as NumPy source (`rendering`). What that takes for granted becomes a run-ti
 import ast
 import math
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 
 from np2torch.analysis.facts import Facts, FunctionFacts
 from np2torch.analysis.memory import is_local
 from np2torch.reshape.vectorise.context import context_of
 from np2torch.reshape.vectorise.nest import Nest
-from np2torch.reshape.vectorise.ordering import scheduled
+from np2torch.reshape.vectorise.ordering import are_independent, scheduled
 from np2torch.reshape.vectorise.reading import read_nest
 from np2torch.reshape.vectorise.recurrences import as_scan
 from np2torch.reshape.vectorise.rendering import final_term, render
@@ -26,10 +27,12 @@ from np2torch.syntax.parsed import Parsed
 
 _MOST_NODES = 1500
 _FEW_ITERATIONS = 4
+_MOST_CHOICES = 3
 # The builtins that new code calls by their own names.
 _BUILTINS = ("len", "max", "int", "float", "reversed")
 _FORMS = {
     "solve_by_substitution(": "a triangular solve",
+    "cumprod(": "a running product",
     "cumsum(": "a running sum",
     "linear_recurrence(": "a parallel scan",
     "sum_by_segment(": "sums over segments",
@@ -60,10 +63,17 @@ def vectorise(
     live = context.liveness.live_after(loop)
     if live is None:
         return None
-    try:
-        return _vectorised(read_nest(loop, context), live)
-    except (Refused, RecursionError):
-        return None
+    for sequential in _choices_of_sequential(loop):
+        with suppress(Refused, RecursionError):
+            return _vectorised(read_nest(loop, context, sequential), live)
+    return None
+
+
+def _choices_of_sequential(loop: ast.For) -> list[frozenset[ast.For]]:
+    """No inner loop stays a loop if that can be; else one does; else all do."""
+    inner = [node for node in ast.walk(loop) if isinstance(node, ast.For) and node is not loop]
+    singles = [frozenset({node}) for node in inner[:_MOST_CHOICES]]
+    return list(dict.fromkeys([frozenset(), *singles, frozenset(inner)]))
 
 
 def _is_worthwhile(nest: Nest) -> bool:
@@ -76,6 +86,11 @@ def _is_worthwhile(nest: Nest) -> bool:
 
 def _ordered(nest: Nest, steps: list[Step], kept: set[Variable]) -> list[Step]:
     needs = nest.needs
+    if nest.guesses.sequential:
+        if not are_independent(steps, needs):
+            raise Refused
+        return steps
+    steps = with_scratch_expanded(steps, needs)
     if order := scheduled(steps, needs):
         return order
     scans = [as_scan(step, needs) for step in steps] if nest.may_scan else steps
@@ -96,7 +111,7 @@ def _vectorised(nest: Nest, live: set[str]) -> Vectorised:
         name: final_term(nest.finals.get(name)) for name in sorted(live & nest.assigned - totals)
     }
     kept = {variable for term in finals.values() for variable in variables_in(term)}
-    steps = with_scratch_expanded(tidied(nest.steps, kept, needs.written), needs)
+    steps = tidied(nest.steps, kept, needs.written)
     if not steps:
         raise Refused
     rendered = render(nest, outer, _ordered(nest, steps, kept), finals)
@@ -107,6 +122,7 @@ def _vectorised(nest: Nest, live: set[str]) -> Vectorised:
     if clauses == [inequality(outer.stop - outer.start - 1)]:  # else the loop does nothing
         code, clauses = f"if {clauses[0]}:\n{textwrap.indent(code, '    ')}", []
     forms = [form for sign, form in _FORMS.items() if sign in code] or ["whole-array operations"]
+    forms[-1] += " inside the loop that must stay sequential" * bool(nest.guesses.sequential)
     blocks = ", in blocks that bound its memory" * rendered.in_blocks
     return Vectorised(code, " and ".join(clauses) or None, " and ".join(forms) + blocks)
 

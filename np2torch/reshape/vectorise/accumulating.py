@@ -5,7 +5,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from np2torch.analysis.affine import Affine, Axis
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shaped, Total
+from np2torch.reshape.vectorise.guessing import (
+    open_arrays,
+    raised,
+    with_dimensions,
+)
+from np2torch.reshape.vectorise.nest import Nest, Shaped, Total
 from np2torch.reshape.vectorise.shapes import broadcast, elementwise
 from np2torch.reshape.vectorise.terms import (
     REBIND,
@@ -20,6 +25,7 @@ from np2torch.reshape.vectorise.terms import (
     Term,
     axes_of,
     conjunction,
+    in_order,
     limits_of,
     operator,
 )
@@ -49,7 +55,7 @@ def _fitted(nest: Nest, target: Shaped, value: Shaped) -> tuple[Access, Shaped]:
     if not target.is_view or None in target.shape:
         raise Refused
     if len(value.shape) > len(target.shape):
-        raise RankTooLow({target.term.array}, len(value.shape) - len(target.shape))
+        raise raised(nest, [target.term.array], len(value.shape) - len(target.shape))
     nest.needs.operands[target.term.array].written = True
     (target, value), _ = broadcast(nest, [target, value])
     assert isinstance(target.term, Access)
@@ -111,7 +117,10 @@ def update_array(nest: Nest, target: Shaped, update: Update) -> bool:
     _check_absorbs(nest, {str(access.array)}, value.term, update.operator)
     term, outer = value.term, nest.conditions
     if axes:
-        masks = [*nest.conditions, *limits_of(a for a in axes_of(access) if a not in axes)]
+        masks = [
+            *nest.conditions,
+            *limits_of(a for a in in_order(axes_of(access)) if a not in axes),
+        ]
         inner = [mask for mask in masks if axes_of(mask) & set(axes)]
         term = _folded(nest, update.operator, term, axes, inner)
     nest.steps.append(Step(access, update.operator, term, nest.loops, outer, nest.line))
@@ -123,7 +132,7 @@ def accumulate(nest: Nest, target: ast.Name, update: Update) -> None:
     family = FAMILIES.get(update.operator)
     if family is None or total.operator not in ("", family):
         raise Refused
-    if update.witness and total.operator:
+    if update.witness and (total.operator or nest.guesses.sequential):
         raise Refused
     total.operator = "witnessed" if update.witness else family
     if total.value is None:
@@ -131,7 +140,7 @@ def accumulate(nest: Nest, target: ast.Name, update: Update) -> None:
         return
     value = nest.read(update.value)
     if isinstance(total.value.term, Scalar):
-        nest.with_dimensions(value, len(total.value.shape))
+        with_dimensions(nest, value, len(total.value.shape))
     (held, value), shape = broadcast(nest, [total.value, value])
     if total.value.shape:
         nest.change_in_place(total.value, value)
@@ -212,8 +221,8 @@ def _accumulate_outside(nest: Nest, target: ast.Name, update: Update) -> None:
     if whole.shape and not update.in_place:
         raise Refused
     value = nest.read(update.value)
-    if whole.shape and not value.shape and nest.open_arrays(value.term):
-        raise RankTooLow(nest.open_arrays(value.term), len(whole.shape))
+    if whole.shape and not value.shape and open_arrays(nest, value.term):
+        raise raised(nest, open_arrays(nest, value.term), len(whole.shape))
     if update.witness:
         if value.shape or traits(value.term).weak:
             raise Refused
@@ -225,6 +234,9 @@ def _accumulate_outside(nest: Nest, target: ast.Name, update: Update) -> None:
     kind = traits(value.term)
     if kind.weak and kind.sources and not kind.fractional:
         raise Refused  # a Python integer, or not, by the type of a parameter
+    # Where only some terms are floats, the data decides whether the total is one.
+    for source in kind.sources if kind.loose and kind.fractional else ():
+        nest.needs.summable([source], floats=True)
     _check_absorbs(nest, {target.id}, value.term, update.operator)
     folded = _folded(nest, update.operator, value.term, nest.loops, nest.conditions)
     symbol = (

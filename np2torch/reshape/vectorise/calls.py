@@ -6,6 +6,9 @@ from dataclasses import replace
 from np2torch.analysis import dtypes as dt
 from np2torch.reshape.vectorise.bins import binned
 from np2torch.reshape.vectorise.context import integer_literal
+from np2torch.reshape.vectorise.guessing import (
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.shapes import elementwise, matrix_product, reduced
 from np2torch.reshape.vectorise.stacks import CORES, stacked
@@ -21,7 +24,7 @@ _SYNONYMS = {"amax": "max", "amin": "min"}
 # Elementwise functions that are not ufuncs, with their numbers of operands.
 _ELEMENTWISE = {"where": 3, "clip": 3, "real": 1, "imag": 1, "angle": 1, "sinc": 1, "round": 1}
 _NOT_ELEMENTWISE = frozenset({"matmul", "vecdot", "matvec", "vecmat", "divmod", "modf", "frexp"})
-_METHODS = (_REDUCTIONS - {"median", "count_nonzero"}) | {"dot", "copy", "conj", "conjugate"}
+_METHODS = (_REDUCTIONS - {"median", "count_nonzero"}) | {"dot", "copy", "conj", "ravel", "flatten"}
 _MATH = frozenset(
     {"sqrt", "exp", "expm1", "log", "log1p", "log2", "log10", "fabs", "hypot", "isnan", "isinf"}
     | {"sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "isfinite"}
@@ -46,7 +49,7 @@ def read_call(nest: Nest, node: ast.Call) -> Shaped:
     if library == "numpy":
         return _numpy(nest, node, name, values)
     if (library, name, len(values)) == ("builtins", "sum", 1):
-        return _python_sum(nest, nest.with_dimensions(values[0]))
+        return _python_sum(nest, with_dimensions(nest, values[0]))
     if name != "abs" and any(value.shape for value in values):
         raise Refused
     return (_math if library == "math" else _builtin)(nest, name, values)
@@ -58,7 +61,7 @@ def _numpy(nest: Nest, node: ast.Call, name: str, values: list[Shaped]) -> Shape
     if name in CORES:
         return stacked(nest, name, values)
     if name == "outer" and len(values) == 2:
-        column, row = (nest.with_dimensions(value) for value in values)
+        column, row = (with_dimensions(nest, value) for value in values)
         if len(column.shape + row.shape) != 2:
             raise Refused
         return elementwise(nest, operator("*"), [replace(column, shape=(*column.shape, None)), row])

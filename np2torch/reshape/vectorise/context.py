@@ -4,7 +4,7 @@ import ast
 import builtins
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeGuard
 
 from np2torch.analysis import ranks as rk
 from np2torch.analysis.facts import Facts
@@ -49,8 +49,13 @@ class Context:
         self.liveness = Liveness(function, parsed)
         self.least_ranks: dict[str, int] = {}
         self._resizes = False
+        self._look_alikes: list[tuple[str | None, str | None]] = []
         for node in ast.walk(function):
             self._note_rank(node)
+        for both in self._look_alikes:
+            names = [name for name in both if name]
+            rank = max((self.least_ranks.get(name, 1) for name in names), default=1)
+            self.least_ranks.update(dict.fromkeys(names, rank))
 
     @cached_property
     def visible_names(self) -> set[str]:
@@ -85,12 +90,18 @@ class Context:
             array, rank = shape_owner(node.value), len(node.targets[0].elts)
         elif isinstance(node, ast.Call) and node.args and self.builtin(node) == "len":
             array, rank = node.args[0], 1
+        elif isinstance(node, ast.Assign) and self._is_look_alike(node.value):
+            self._look_alikes.append((dotted(node.targets[0]), dotted(node.value.args[0])))
         elif isinstance(node, ast.Attribute):
             self._resizes |= node.attr in _RESIZING or (
                 node.attr == "shape" and isinstance(node.ctx, ast.Store)
             )
         if array and (name := dotted(array)):
             self.least_ranks[name] = max(rank, self.least_ranks.get(name, 0))
+
+    def _is_look_alike(self, node: ast.expr) -> TypeGuard[ast.Call]:
+        is_call = isinstance(node, ast.Call) and bool(node.args)
+        return is_call and self.facts.origin(getattr(node, "func", node)) in _LOOK_ALIKES
 
     def _is_fixed(self, name: str) -> bool:
         variable = self.scope.variables.get(name)

@@ -4,11 +4,14 @@ import ast
 from dataclasses import replace
 
 from np2torch.analysis.affine import Affine
-from np2torch.analysis.values import ARRAY, BOOL, NUMBER
+from np2torch.analysis.values import BOOL, NUMBER
 from np2torch.reshape.vectorise.calls import read_call
-from np2torch.reshape.vectorise.context import dotted
+from np2torch.reshape.vectorise.guessing import (
+    pair,
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.integers import as_affine, is_proved, require_integer
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shaped
+from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.requirements import may_be_fractional
 from np2torch.reshape.vectorise.shapes import elementwise, matrix_product
 from np2torch.reshape.vectorise.subscripts import read_subscript
@@ -93,7 +96,7 @@ def _named(nest: Nest, node: ast.Name | ast.Attribute) -> Shaped:
     origin = nest.facts.origin(node) or ""
     if isinstance(node, ast.Attribute) and not origin:
         if node.attr == "T":
-            value = nest.with_dimensions(nest.read(node.value), 2)
+            value = with_dimensions(nest, nest.read(node.value), 2)
             return replace(value, shape=value.shape[::-1])
         if node.attr in ("real", "imag"):
             return elementwise(nest, Apply(f"numpy.{node.attr}", ()), [nest.read(node.value)])
@@ -128,21 +131,10 @@ def _binary(nest: Nest, node: ast.BinOp) -> Shaped:
     left, right = nest.read(node.left), nest.read(node.right)
     if isinstance(node.op, ast.MatMult):
         return matrix_product(nest, left, right)
-    _guess_arrays(nest, node.left, left, right)
-    _guess_arrays(nest, node.right, right, left)
-    return elementwise(nest, operator(OPERATORS[type(node.op)]), [left, right])
-
-
-def _guess_arrays(nest: Nest, node: ast.expr, value: Shaped, partner: Shaped) -> None:
-    """A name of unknown rank that is paired with a slice, as weights are, is likely an array."""
-    operand = nest.needs.operands.get(dotted(node) or "")
-    if not (operand and nest.in_reduction and partner.is_view):
-        return
-    windows = [axis for axis in partner.axes if not axis.opaque]
-    rank = len(partner.shape) - partner.shape.index(windows[0]) if windows else len(partner.shape)
-    missing = rank - len(value.shape) if windows or not value.shape else 0
-    if missing > 0 and operand.value.rank is None and operand.value.may_be(ARRAY):
-        raise RankTooLow({dotted(node) or ""}, missing)
+    symbol = OPERATORS[type(node.op)]
+    pair(nest, symbol, left, right)
+    pair(nest, symbol, right, left)
+    return elementwise(nest, operator(symbol), [left, right])
 
 
 def _comparison(nest: Nest, node: ast.Compare) -> Shaped:

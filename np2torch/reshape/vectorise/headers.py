@@ -4,6 +4,9 @@ import ast
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
 from np2torch.reshape.vectorise.context import dotted, shape_owner
+from np2torch.reshape.vectorise.guessing import (
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.integers import as_affine, bounds, counted, segment, strided
 from np2torch.reshape.vectorise.nest import Nest, Shaped
 from np2torch.reshape.vectorise.terms import Access, Position, Refused, axes_of
@@ -38,7 +41,7 @@ def read_header(nest: Nest, loop: ast.For) -> tuple[tuple[Axis, ...], Bindings]:
 def _shape(nest: Nest, given: list[ast.expr], rank: int) -> list[Affine]:
     whole = given[0].value if isinstance(given[0], ast.Starred) else given[0]
     if len(given) == 1 and (array := shape_owner(whole)) and (name := nest.outside_name(array)):
-        nest.with_dimensions(nest.whole(array, name), rank)
+        with_dimensions(nest, nest.whole(array, name), rank)
         stops: list[Affine | None] = [*nest.operand(array, name).lengths]
     else:
         stops = [as_affine(nest, node) for node in getattr(whole, "elts", given)]
@@ -120,7 +123,7 @@ def _elements(nest: Nest, target: ast.expr, source: ast.expr) -> tuple[Axis, Bin
             name = nest.outside_name(array)
             if name is None:
                 raise Refused
-            wholes[array] = nest.with_dimensions(nest.whole(array, name))
+            wholes[array] = with_dimensions(nest, nest.whole(array, name))
             nest.needs.may_be_iterator(name)
     counter = next((dotted(part) for part, array in pairs if array is None), None)
     length = next(iter(wholes.values())).axes[0].stop

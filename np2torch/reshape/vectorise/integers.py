@@ -9,6 +9,9 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis.affine import ZERO, Affine, Axis, Segments
 from np2torch.analysis.values import ARRAY, INT
 from np2torch.reshape.vectorise.context import dotted, index_parts, integer_literal
+from np2torch.reshape.vectorise.guessing import (
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.terms import Access, Refused, Span, Variable, expanded
 
 if TYPE_CHECKING:
@@ -30,7 +33,7 @@ def as_affine(nest: Nest, node: ast.expr) -> Affine | None:
         return length
     if isinstance(node, ast.Call) and nest.context.builtin(node) in ("min", "max"):
         parts = [as_affine(nest, argument) for argument in node.args]
-        if len(parts) < 2 or node.keywords or any(p is None or p.axes for p in parts):
+        if len(parts) < 2 or node.keywords or any(p is None or p.varies for p in parts):
             return None
         return _atom(nest, f"{dotted(node.func)}({', '.join(map(str, parts))})", parts)
     if isinstance(node, ast.Call) and nest.context.builtin(node) == "int":
@@ -88,7 +91,7 @@ def _length_of_part(nest: Nest, node: ast.expr, dim: int) -> Affine | None:
     """The length of a row, as in `len(a[i])`."""
     if not isinstance(node, ast.Name | ast.Subscript):
         return None
-    part = nest.with_dimensions(nest.read(node), max(dim + 1, -dim))
+    part = with_dimensions(nest, nest.read(node), max(dim + 1, -dim))
     axis, term = part.shape[dim], part.term
     if (
         not axis
@@ -120,8 +123,10 @@ def _combined(nest: Nest, node: ast.BinOp) -> Affine | None:
         return left + (right if isinstance(node.op, ast.Add) else -right)
     if isinstance(node.op, ast.Mult):
         return left * right if (left * right).is_linear else None
+    if isinstance(node.op, ast.FloorDiv) and left.varies and not right.varies:
+        return left.divided_by(right) if is_proved(nest, left) else None
     # The check would divide by it, though the original might never do so.
-    if left.axes or right.axes or (nest.conditions and not right.constant):
+    if left.varies or right.varies or (nest.conditions and not right.constant):
         return None
     return _divided(nest, left, node.op, right)
 
@@ -149,7 +154,7 @@ def require_integer(nest: Nest, value: Affine) -> Affine:
         if symbol not in nest.proved_integers:
             nest.needs.integers[symbol] = None
             nest.proved_integers.add(symbol)
-    for axis in value.axes:
+    for axis in value.counters:
         stride = value.stride(axis)
         nest.needs.non_negative((stride if value.rises_with(axis) else -stride) - 1)
     return value
@@ -189,13 +194,15 @@ def counted(
         name="" if window else name,
         descending=descending,
     )
+    if start.varies or stop.varies:
+        raise Refused
     nest.needs.non_negative(stop - start - 1)
     return axis, offset + Affine.of(axis)
 
 
 def strided(nest: Nest, start: Affine, stop: Affine, step: Affine) -> tuple[Axis, Affine]:
     distance = require_integer(nest, stop - start)
-    if distance.axes or require_integer(nest, step).axes or step.constant == 0:
+    if distance.varies or require_integer(nest, step).varies or step.constant == 0:
         raise Refused
     require_integer(nest, start)
     size, distance = (-step, -distance) if (step.constant or 0) < 0 else (step, distance)

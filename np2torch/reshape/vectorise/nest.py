@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from np2torch.analysis import ranks as rk
 from np2torch.analysis.affine import ZERO, Affine, Axis
 from np2torch.analysis.values import ARRAY, NUMBER
 from np2torch.reshape.vectorise.context import Context, dotted
+from np2torch.reshape.vectorise.integers import as_affine
 from np2torch.reshape.vectorise.requirements import Operand, Requirements
 from np2torch.reshape.vectorise.terms import (
     Access,
@@ -22,23 +23,27 @@ from np2torch.reshape.vectorise.terms import (
     Term,
     Variable,
     axes_of,
-    children,
     filled,
     in_order,
     limits_of,
     literal,
     substitute,
 )
-from np2torch.reshape.vectorise.traits import traits
+from np2torch.reshape.vectorise.traits import Traits, traits
 
 Shape = tuple[Axis | None, ...]  # None is an axis of length one, as `np.newaxis` makes
 
 
-class RankTooLow(Exception):
-    """The code makes sense only if these operands have more dimensions than was guessed."""
+@dataclass
+class Guesses:
+    """What earlier readings of the nest have shown."""
 
-    def __init__(self, names: set[str], by: int = 1) -> None:
-        self.names, self.by = names, by
+    ranks: dict[str, int] = field(default_factory=dict)
+    # For each name that a sequential loop carries, what decides its dtype in any round.
+    carried: dict[tuple[ast.For, str], Traits] = field(default_factory=dict)
+    operands: dict[str, ast.expr] = field(default_factory=dict)  # where each one is first read
+    # The inner loops that are to stay loops.
+    sequential: frozenset[ast.For] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -81,12 +86,11 @@ class Nest:
         self,
         loop: ast.For,
         context: Context,
-        ranks: dict[str, int],
+        guesses: Guesses,
         read: Callable[[Nest, ast.expr], Shaped],
     ) -> None:
-        """`ranks` corrects the first guesses at the ranks of operands."""
         self.loop, self.context, self.facts = loop, context, context.facts
-        self._ranks, self._read = ranks, read
+        self.guesses, self._read = guesses, read
         self.needs = Requirements()
         self.steps: list[Step] = []
         self.loops: tuple[Axis, ...] = ()
@@ -104,7 +108,7 @@ class Nest:
         self.in_reduction = False
         self.inlined = 0  # how many calls deep the reading is
         # Within another loop the runs may be short, and then a scan costs more than it saves.
-        self.may_scan = not context.is_in_loop(loop)
+        self.may_scan = not context.is_in_loop(loop) and not guesses.sequential
         # The statement that sets each name from its own value in the iteration before.
         self.recurrences: dict[ast.stmt, tuple[str, Shaped]] = {}
         # Whether it keeps NaN or infinite data out of its arithmetic.
@@ -136,25 +140,22 @@ class Nest:
             value = self.facts.value(node)
             if not value.may_be(ARRAY | NUMBER):
                 raise Refused
-            rank = self._ranks.get(name, self.context.least_ranks.get(name, 0))
+            rank = self.guesses.ranks.get(name, self.context.least_ranks.get(name, 0))
             possible = rk.members(value.ranks if value.may_be(ARRAY) else 0)
             possible += [0] * value.may_be(NUMBER)
-            if name not in self._ranks and max(possible, default=0) < rank:
+            if name not in self.guesses.ranks and max(possible, default=0) < rank:
                 rank = 0  # the name holds other arrays elsewhere in the function
             if max(possible, default=-1) < rank:
                 raise Refused
             operand = Operand(value, min(r for r in possible if r >= rank))
-            self.needs.operands[name] = operand
+            self.needs.operands[name], self.guesses.operands[name] = operand, node
             operand.lengths = [self.length(name, dim) for dim in range(operand.rank)]
         return self.needs.operands[name]
 
     def length(self, array: str, dim: int) -> Affine:
-        from np2torch.reshape.vectorise.integers import as_affine
-
         known = self.lengths.get((array, dim))
         if isinstance(known, tuple):
             return self.length(*known)
-        # `n = len(x)` leads to `x`, whose length would lead back to `n`.
         length = as_affine(self, known) if known else None
         if length is None:
             length = Affine.of(f"{array}.shape[{dim}]" if dim else f"len({array})")
@@ -194,29 +195,6 @@ class Nest:
             if axes and (not isinstance(condition, Limit) or axes_of(condition) <= axes)
         ]
         return filled(masks, term, literal(fill)) if masks else term
-
-    def open_arrays(self, term: Term) -> set[str]:
-        """The operands under a term whose rank is only a guess."""
-        if not isinstance(term, Access):
-            return {name for child in children(term) for name in self.open_arrays(child)}
-        if isinstance(term.array, Variable):
-            return self.open_arrays(term.array.value)
-        return {term.array} if self.needs.operands[term.array].value.rank is None else set()
-
-    def with_dimensions(self, value: Shaped, least: int = 1) -> Shaped:
-        if len(value.shape) < least:
-            names = self.open_arrays(value.term) or set(traits(value.term).sources)
-            raise RankTooLow(names, least - len(value.shape))
-        return value
-
-    def compared_names(self, term: Term) -> set[str]:
-        """The names that a mask compares with something, and that may well be arrays."""
-        if isinstance(term, Access) and isinstance(term.array, Variable):
-            return self.compared_names(term.array.value) if traits(term).boolean else set()
-        if isinstance(term, Scalar) and traits(term).sources:
-            return {term.code} if self.needs.operands[term.code].value.rank is None else set()
-        parts = children(term) if traits(term).boolean else []
-        return {name for part in parts for name in self.compared_names(part)}
 
     def change_in_place(self, held: Shaped, value: Shaped) -> None:
         """Check that updating a temporary array is the same as making a new one."""

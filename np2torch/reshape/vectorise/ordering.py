@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import product
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
 from np2torch.analysis.dependence import Reference, may_precede
@@ -81,6 +82,17 @@ class _Order:
             if (writes and not (overwrites and overwrites_freely))
             or (overwrites and not writes and first != second)
         )
+
+
+def are_independent(steps: Sequence[Step], needs: Requirements) -> bool:
+    """Whether no two iterations meet at all, in whichever rounds of the sequential loops."""
+    for array in sorted(needs.written):
+        touches = [(step, *touch) for step in steps for touch in _touches(step, array, needs)]
+        for (one, earlier, writes), (other, later, overwrites) in product(touches, touches):
+            commute = writes and overwrites and _commute(one, other)
+            if (writes or overwrites) and not commute and may_precede(earlier, later, needs.known):
+                return False
+    return True
 
 
 def scheduled(steps: Sequence[Step], needs: Requirements) -> list[Step] | None:

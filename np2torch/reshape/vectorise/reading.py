@@ -4,12 +4,13 @@ import ast
 
 from np2torch.reshape.vectorise.context import Context
 from np2torch.reshape.vectorise.expressions import read_expression
+from np2torch.reshape.vectorise.guessing import Reread
 from np2torch.reshape.vectorise.inlining import read_inlined
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shaped
+from np2torch.reshape.vectorise.nest import Guesses, Nest, Shaped
 from np2torch.reshape.vectorise.statements import read_loop
 from np2torch.reshape.vectorise.terms import Refused
 
-_MOST_GUESSES = 10
+_MOST_READINGS = 16
 
 
 def _read(nest: Nest, node: ast.expr) -> Shaped:
@@ -19,16 +20,20 @@ def _read(nest: Nest, node: ast.expr) -> Shaped:
     return read_expression(nest, node)
 
 
-def read_nest(loop: ast.For, context: Context) -> Nest:
+def read_nest(
+    loop: ast.For, context: Context, sequential: frozenset[ast.For] = frozenset()
+) -> Nest:
     """Operands are taken to have the lowest ranks with which the loop makes sense."""
-    ranks: dict[str, int] = {}
-    for _ in range(_MOST_GUESSES):
-        nest = Nest(loop, context, ranks, _read)
+    guesses = Guesses(sequential=sequential)
+    for _ in range(_MOST_READINGS):
+        nest, before = Nest(loop, context, guesses, _read), (
+            dict(guesses.ranks),
+            dict(guesses.carried),
+        )
         try:
             read_loop(nest, loop)
             return nest
-        except RankTooLow as error:
-            if not error.names:
+        except Reread:
+            if before == (guesses.ranks, guesses.carried):
                 break
-            ranks |= {name: nest.needs.operands[name].rank + error.by for name in error.names}
     raise Refused

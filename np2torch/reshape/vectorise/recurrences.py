@@ -53,15 +53,16 @@ def scan(needs: Requirements, axis: Axis, value: Term, previous: Term, first: Te
     if axis.limits or axis.segments or sum(part == previous for part in walk(value)) != 1:
         raise Refused
     factor, rest = _linear_form(value, previous)
-    if rest is None or axis not in axes_of(rest) or traits(rest).weak:
+    series = rest or factor
+    if axis not in axes_of(series) or traits(series).weak or (axis.descending and not rest):
         raise Refused
-    if not axes_of(first) | axes_of(factor) <= axes_of(rest):
+    if not axes_of(first) | axes_of(factor) <= axes_of(series):
         raise Refused
     whole = traits(value)
     needs.wide(whole.sources | traits(first).sources)
     if factor != _ONE or traits(first).fractional:
-        needs.summable(traits(rest).sources, floats=not traits(rest).fractional)
-    return Scan(axis, first, factor, rest)
+        needs.summable(traits(series).sources, floats=not traits(series).fractional)
+    return Scan(axis, first, factor, rest or literal(0))
 
 
 def as_scan(step: Step, needs: Requirements) -> Step:

@@ -24,6 +24,8 @@ class Operand:
     needed: dict[int, list[Affine]] = field(default_factory=dict)
     lengths: list[Affine] = field(default_factory=list)
     written: bool = False
+    # The new code only broadcasts it, so it may have fewer dimensions than `rank`, or none.
+    is_broadcast: bool = False
     # What the check may say of it that raises on another object that the loop accepts.
     risky: set[str] = field(default_factory=set)
 
@@ -48,6 +50,7 @@ class Requirements:
         return {name for name, operand in self.operands.items() if operand.written}
 
     def non_negative(self, value: Affine) -> None:
+        value = value.lowest_in_any_round()
         if value.constant is None:
             self.inequalities[tightened(value)] = None
         elif value.constant < 0:
@@ -55,13 +58,13 @@ class Requirements:
 
     def equal(self, first: Affine, second: Affine) -> None:
         difference = first - second
-        if difference.axes or difference.constant:
+        if difference.varies or difference.constant:
             raise Refused
         if difference != ZERO and -difference not in self.equalities:
             self.equalities[difference] = None
 
     def length(self, array: str, dim: int, least: Affine) -> None:
-        self.operands[array].needed.setdefault(dim, []).append(least)
+        self.operands[array].needed.setdefault(dim, []).append(-(-least).lowest_in_any_round())
 
     def may_be_nested_lists(self, name: str) -> None:
         self.operands[name].risky.add(f"{name}.shape")
@@ -132,6 +135,8 @@ class Requirements:
         if not operand.rank:
             shaped = value.may_be(ARRAY) and value.rank != 0
             return name, value.only(ARRAY | NUMBER) and not shaped
+        if operand.is_broadcast:
+            return f"({name}, {', '.join(['...'] + ['0'] * operand.rank)})", False
         leasts = [self._least(operand, dim) for dim in range(operand.rank)]
         proved = value.only(ARRAY) and value.rank == operand.rank and not any(leasts)
         for least, own in zip(leasts, () if proved else operand.lengths):
@@ -180,7 +185,7 @@ class Requirements:
             floats = self._groups.get("floats", {})
             arguments[keyword] = [
                 _grouped(group)
-                for group in groups
+                for group in sorted(groups)
                 if keyword != "sums" or not (set(group) <= checked or group in floats)
             ]
         arguments["pointers"] = list(self.pointers)
@@ -224,6 +229,8 @@ def inequality(value: Affine) -> str:
     """`value >= 0` as a person would write it."""
     strict = value.terms.get((), 0) < 0
     larger, smaller = (value + strict).sides()
+    if larger.constant:
+        return f"{smaller} {'<' if strict else '<='} {larger}"
     return f"{larger} {'>' if strict else '>='} {smaller}"
 
 

@@ -4,6 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from np2torch.analysis.affine import Affine, Axis
+from np2torch.reshape.vectorise.guessing import (
+    as_matrix,
+    open_arrays,
+    raised,
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
 from np2torch.reshape.vectorise.terms import (
     Apply,
@@ -24,6 +30,12 @@ def _first(axis: Axis) -> Affine:
 
 def _count(axis: Axis) -> Affine:
     return (axis.uppers[0] if axis.uppers else axis.stop) - _first(axis)
+
+
+def _least_count(axis: Axis) -> Affine:
+    if len(axis.lowers) > 1 or len(axis.uppers) > 1:
+        raise Refused
+    return _count(axis).lowest()
 
 
 def matched(nest: Nest, kept: Axis, other: Axis) -> Affine:
@@ -101,11 +113,16 @@ def _is_positive_float(term: Term) -> bool:
 
 
 def matrix_product(nest: Nest, left: Shaped, right: Shaped, batches: bool = True) -> Shaped:
+    for side in (left, right):
+        if not side.shape and isinstance(side.term, Reduce) and side.term.origin == "dot":
+            raise as_matrix(nest, side.term)
     if not left.shape and not right.shape:
-        nest.with_dimensions(Shaped(operator("*", left.term, right.term)))
-    left, right = nest.with_dimensions(left), nest.with_dimensions(right)
+        with_dimensions(nest, Shaped(operator("*", left.term, right.term)))
+    left, right = with_dimensions(nest, left), with_dimensions(nest, right)
     if None in left.shape + right.shape or (not batches and len(right.shape) > 2):
         raise Refused
+    if len(left.shape) == 1 and left.axes[0].limits and right.axes[0].opaque:
+        raise raised(nest, open_arrays(nest, left.term))  # as in `keys[:i] @ query`
     rows = left.shape[-2:-1]
     columns = right.shape[-1:] if len(right.shape) > 1 else ()
     inner = right.shape[-2:][:1]
@@ -130,13 +147,17 @@ def reduced(
     origin: str = "call",
 ) -> Shaped:
     least = max((max(dim + 1, -dim) for dim in dims or ()), default=1)
-    shape = nest.with_dimensions(value, least).shape
+    shape = with_dimensions(nest, value, least).shape
     chosen = range(len(shape)) if dims is None else [dim % len(shape) for dim in dims]
     axes = tuple(axis for dim in sorted(chosen) if (axis := shape[dim]))
     if len(axes) != len(chosen) or not axes or not axes_of(value.term) >= set(axes):
         raise Refused
     limits = tuple(limits_of(axes))
-    if (limits or any(axis.segments for axis in axes)) and function not in ("sum", "mean"):
+    if limits and function in ("max", "min"):
+        for axis in axes:
+            nest.needs.non_negative(_least_count(axis) - 1)
+        nest.needs.summable(traits(value.term).sources, floats=True)  # to hold an infinity
+    elif (limits or any(axis.segments for axis in axes)) and function not in ("sum", "mean"):
         raise Refused
     if function in ("argmin", "argmax") and len(axes) > 1:
         raise Refused

@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from np2torch.analysis.affine import ZERO, Axis
 from np2torch.reshape.vectorise.accumulating import accumulate, store, update_array
@@ -12,6 +13,7 @@ from np2torch.reshape.vectorise.headers import read_header
 from np2torch.reshape.vectorise.integers import as_affine, bounds, require_integer
 from np2torch.reshape.vectorise.nest import Nest, Shaped, Total, assigned_names
 from np2torch.reshape.vectorise.recurrences import scan
+from np2torch.reshape.vectorise.rounds import read_rounds
 from np2torch.reshape.vectorise.shapes import elementwise
 from np2torch.reshape.vectorise.subscripts import unpacked
 from np2torch.reshape.vectorise.terms import (
@@ -103,6 +105,8 @@ def read_block(nest: Nest, block: Sequence[ast.stmt], ends_iteration: bool) -> N
                 return
             is_last = ends_iteration and not rest
             _read_if(nest, statement.test, statement.body, statement.orelse, is_last)
+        elif isinstance(statement, ast.For) and statement in nest.guesses.sequential:
+            read_rounds(nest, statement, partial(read_block, nest, statement.body, True))
         elif isinstance(statement, ast.For):
             read_loop(nest, statement)
         elif isinstance(statement, ast.Assign):
@@ -138,7 +142,7 @@ def _zeros(nest: Nest, target: ast.expr, node: ast.expr) -> Shaped | None:
     if not isinstance(node, ast.Call) or nest.facts.origin(node.func) != "numpy.zeros":
         return None
     length = as_affine(nest, node.args[0]) if len(node.args) == 1 and not node.keywords else None
-    if length is None or length.axes or not isinstance(target, ast.Name):
+    if length is None or length.varies or not isinstance(target, ast.Name):
         raise Refused
     axis = Axis(ZERO, require_integer(nest, length), opaque=True)
     return Shaped(Scalar("0.0", is_literal=True, python_number=True, fractional=True), (axis,))

@@ -5,6 +5,10 @@ from dataclasses import replace
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
 from np2torch.reshape.vectorise.context import index_parts
+from np2torch.reshape.vectorise.guessing import (
+    as_mask,
+    with_dimensions,
+)
 from np2torch.reshape.vectorise.integers import (
     as_affine,
     bounds,
@@ -12,7 +16,7 @@ from np2torch.reshape.vectorise.integers import (
     require_integer,
     segment,
 )
-from np2torch.reshape.vectorise.nest import Nest, RankTooLow, Shape, Shaped
+from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
 from np2torch.reshape.vectorise.shapes import broadcast
 from np2torch.reshape.vectorise.terms import Access, Index, Refused, Span, arrays_in, axes_of
 from np2torch.reshape.vectorise.traits import traits
@@ -30,14 +34,14 @@ def read_subscript(nest: Nest, node: ast.Subscript) -> Shaped:
     parts = index_parts(node)
     is_ellipsis = [isinstance(part, ast.Constant) and part.value is Ellipsis for part in parts]
     count = sum(not nest.context.is_new_axis(part) for part in parts) - sum(is_ellipsis)
-    rest = [_EVERYTHING] * (len(nest.with_dimensions(base, count).shape) - count)
+    rest = [_EVERYTHING] * (len(with_dimensions(nest, base, count).shape) - count)
     place = is_ellipsis.index(True) if any(is_ellipsis) else len(parts)
     return _indexed(nest, base, [*parts[:place], *rest, *parts[place + 1 :]])
 
 
 def unpacked(nest: Nest, row: Shaped, count: int) -> list[Shaped]:
     """The entries of a row of an array, which must have exactly that many."""
-    axis, term = nest.with_dimensions(row).shape[0], row.term
+    axis, term = with_dimensions(nest, row).shape[0], row.term
     if not axis or not isinstance(term, Access) or not isinstance(term.array, str):
         raise Refused
     if Span(axis) not in term.indices or row.selection:
@@ -116,7 +120,7 @@ def _position(nest: Nest, access: Access, dim: int, chosen: Shaped) -> Index:
 def _selected(nest: Nest, base: Shaped, mask: Shaped, parts: list[ast.expr]) -> Shaped:
     """The rows of `base` that a boolean vector picks, which only a reduction can use."""
     if not mask.shape:
-        raise RankTooLow(nest.compared_names(mask.term))
+        raise as_mask(nest, mask.term)
     if len(mask.shape) != 1 or not all(map(_is_everything, parts[1:])):
         raise Refused
     column = replace(mask, shape=mask.shape + (None,) * (len(base.shape) - 1))

@@ -19,6 +19,8 @@ OPERATORS: dict[type, str] = {
 }
 # The operator of a step that gives a name from outside the nest a new value, under a condition.
 REBIND = ":="
+# The operator of a step that hands a value to the next round of a sequential loop.
+CARRY = "->"
 
 
 class Refused(Exception):
@@ -159,6 +161,8 @@ class Variable:
     value: Term
     # It has no name in the original that is worth keeping.
     incidental: bool = False
+    # A sequential loop assigns to it again in each round.
+    carried: bool = False
     traits: Any = field(default=None, repr=False)
 
     def read(self) -> Access:
@@ -180,6 +184,7 @@ class Step:
     loops: tuple[Axis, ...]
     conditions: tuple[Term, ...]
     line: int
+    rounds: tuple[Axis, ...] = ()  # the sequential loops round it
 
     @property
     def variable(self) -> Variable | None:
@@ -197,7 +202,7 @@ class Step:
             value=change(self.value),
             conditions=tuple(map(change, self.conditions)),
         )
-        if step.variable:
+        if step.variable and not step.operator:
             step.variable.value = step.value
         return step
 
@@ -348,6 +353,8 @@ def _moved(span: Span, value: Affine) -> Span:
 def expanded(access: Access) -> Term:
     """The value of the temporary that is read, along the axes of the read."""
     assert isinstance(access.array, Variable)
+    if access.array.carried:
+        raise Refused
     values = {}
     for old, index in zip(access.array.axes, access.indices):
         if not isinstance(index, Span):

@@ -13,7 +13,7 @@ from np2torch.reshape.vectorise.terms import (
     Step,
     Term,
     Variable,
-    arrays_in,
+    accesses,
     conjunction,
     conjuncts,
     expanded,
@@ -34,7 +34,7 @@ def _without_unused(steps: Sequence[Step], kept: set[Variable]) -> list[Step]:
     used: set[object] = set(kept)
     result = []
     for step in reversed(steps):
-        if not step.variable or step.variable in used:
+        if not step.variable or step.variable in used or step.variable.carried:
             used.update(access.array for access in step.reads())
             result.append(step)
     return result[::-1]
@@ -49,14 +49,16 @@ def _uses(step: Step, variable: Variable) -> list[Access]:
 def _inline_one(steps: list[Step], kept: set[Variable], written: set[str]) -> list[Step] | None:
     for place, step in enumerate(steps):
         variable = step.variable
-        if not variable or not variable.incidental or variable in kept:
+        if not variable or not variable.incidental or variable in kept or variable.carried:
             continue
         uses = [(at, use) for at, user in enumerate(steps) for use in _uses(user, variable)]
         if len(uses) != 1 or not all(isinstance(index, Span) for index in uses[0][1].indices):
             continue
-        at, changing = uses[0][0], arrays_in(step.value) & written
+        at, read = uses[0][0], {access.array for access in accesses(step.value)}
+        changing = {array for array in read if array in written or getattr(array, "carried", False)}
         between = {other.target.array for other in steps[place:at]}
-        if changing & between or (changing and steps[at].loops != step.loops):
+        moves = steps[at].loops != step.loops
+        if changing & between or (changing and moves) or steps[at].rounds != step.rounds:
             continue
         rest = [*steps[:place], *steps[place + 1 :]]
         return [other.mapped(lambda term, v=variable: inlined(term, {v})) for other in rest]  # type: ignore[misc]
@@ -67,10 +69,10 @@ def _merged(first: Step, second: Step) -> Step | None:
     """One step for stores to one place in the two branches of an `if`."""
     if first.variable or (first.operator, first.loops) != (second.operator, second.loops):
         return None
-    if first.operator or first.target.array != second.target.array:
+    if first.operator or first.rounds != second.rounds or first.target.array != second.target.array:
         return None
     spans = zip(second.target.indices, first.target.indices)
-    renamed = {a.axis: Affine.of(b.axis) for a, b in spans if type(a) is type(b) is Span}  # type: ignore[union-attr]
+    renamed = {a.axis: Affine.of(b.axis) for a, b in spans if type(a) is type(b) is Span}
     shared = 0
     while first.conditions[shared : shared + 1] == second.conditions[shared : shared + 1] != ():
         shared += 1

@@ -111,6 +111,7 @@ def _resolved(
             regular &= resolved is index and not wraps and (rising or bool(_window_axes(index)))
         if axes_of(index) and not (regular and isinstance(index, Affine | Span)):
             gathered.add(dim)
+            writer.irregular.update(index.axes if isinstance(index, Affine) else ())
         indices.append(resolved)
     _note_existing(writer, access.indices)
     return indices, gathered

@@ -1,5 +1,7 @@
 """Writing each step as a statement."""
 
+import ast
+
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis.affine import Affine
 from np2torch.reshape.vectorise.accumulating import is_scatter
@@ -38,7 +40,9 @@ def write_step(writer: Writer, step: Step, expired: list[Variable]) -> None:
     writer.order = tuple(axis for index in step.target.indices for axis in in_order(axes_of(index)))
     bounds = [*limits_of(step.loops), *own_limits]
     with writer.under([*bounds, *step.conditions]):
-        if step.variable:
+        if step.variable and step.variable.carried:
+            _carry(writer, step, step.variable)
+        elif step.variable:
             _define(writer, step, step.variable, expired)
         elif step.operator == REBIND:
             _rebind(writer, step)
@@ -54,12 +58,33 @@ def _is_folded(step: Step) -> bool:
     return bool(step.operator) and isinstance(step.value, Reduce) and step.value.origin == "loop"
 
 
+def _held(writer: Writer, value: Term) -> Code:
+    """The value, which later writes to arrays do not change."""
+    code = writer.write(value)
+    is_view = code.axes and getattr(value, "array", None) in writer.needs.written
+    return Code(method(code.node, "copy"), code.axes) if is_view else code
+
+
+def _carry(writer: Writer, step: Step, variable: Variable) -> None:
+    """Its axes must be the same in every round, though the first value is often one number."""
+    code, axes = _held(writer, step.value), variable.axes
+    if set(code.axes) != set(axes):
+        if any(axis.opaque for axis in axes):
+            raise Refused
+        ends = map(writer.extent, map(Affine.of, axes))
+        shape = ast.unparse(ast.Tuple([parsed(stop - start) for start, stop in ends]))
+        code = writer.result(call("numpy.full", shape, arranged(code, axes)), axes)
+    if step.operator:
+        held = writer.temporaries[variable]
+        writer.lines.append(f"{held} = {transposed(code, held.axes)}")
+    else:
+        writer.temporaries[variable] = writer.named(variable.name, code)
+
+
 def _define(writer: Writer, step: Step, variable: Variable, expired: list[Variable]) -> None:
-    code = writer.write(step.value)
+    code = _held(writer, step.value)
     if set(code.axes) != set(variable.axes):
         raise Refused
-    if code.axes and getattr(step.value, "array", None) in writer.needs.written:
-        code = Code(method(code.node, "copy"), code.axes)
     for old in expired:
         if old.name == variable.name:
             writer.release(str(writer.temporaries.pop(old)))

@@ -63,7 +63,7 @@ def masked(writer: Writer, conditions: Sequence[Term], term: Term, fill: str) ->
         others += [] if triangle else [condition]
     if not others:
         return code
-    with writer.under(set(conditions) - set(others)):
+    with writer.under(condition for condition in conditions if condition not in others):
         mask = writer.mask(others, code.axes)
     return writer.called("numpy.where", mask, code, Code(verbatim(fill)))
 
@@ -97,6 +97,7 @@ def write_reduction(writer: Writer, term: Reduce) -> Code:
     segmented = _segmented(term)
     if term.function == "sum" and not segmented and (contracted := _sum_of_products(writer, term)):
         return contracted
+    writer.irregular.update(axis for axis in term.axes if axis.limits)
     counts = term.function == "sum" and term.conditions and term.body == literal(1)
     if counts:
         code = writer.mask(term.conditions)
@@ -187,6 +188,9 @@ class _Product:
                 if writer.blocked and traits(part).inputs & needs.written:
                     raise Refused  # an earlier block may have changed what the check saw
                 needs.finite(traits(part).inputs)
+        shapes = [axes_of(factor) for factor in self._factors]
+        writer.reuses_entries |= set().union(*shapes) not in shapes
+        writer.irregular.update(axis for axis in self._total.axes if axis.limits)
         with writer.under(self._total.conditions):
             codes = [masked(writer, m, f, "0") for m, f in zip(self._masks, self._factors)]
         result = _contracted(writer, codes, self._total)

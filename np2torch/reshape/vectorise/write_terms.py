@@ -109,6 +109,10 @@ def _applied(writer: Writer, term: Apply) -> Code:
 def _scan(writer: Writer, scan: Scan) -> Code:
     if scan.axis is writer.blocked:
         raise Refused
+    if scan.term == literal(0):
+        factors = writer.write(scan.factor)
+        products = call("numpy.cumprod", factors, axis=factors.axes.index(scan.axis))
+        return writer.combined("*", writer.write(scan.first), Code(products, factors.axes))
     terms = writer.write(scan.term)
     dim = terms.axes.index(scan.axis)
     first, factor = (arranged(writer.write(part), terms.axes) for part in (scan.first, scan.factor))
@@ -126,7 +130,10 @@ def _stacked(writer: Writer, term: Stacked) -> Code:
     writer.made += [set(code.axes) for code in codes]
     operands = [str(arranged(code, batch + core)) for code, core in zip(codes, term.cores)]
     function, keywords = f"numpy.{term.function}", CORES[term.function].keywords
-    if term.function != "linalg.solve":
+    if not CORES[term.function].ranks[0]:
+        lengths = (stop - start for start, stop in map(writer.extent, map(Affine.of, batch)))
+        node = method(parsed(operands[0]), "reshape", *lengths, -1)
+    elif term.function != "linalg.solve":
         node = call(function, *operands, *[keywords] * bool(keywords))
     else:  # only a column can be one of a stack of right-hand sides
         column = ast.Subscript(parsed(operands[1]), verbatim("..., None"))

@@ -27,6 +27,11 @@ class Writer:
         self.mask_uses: Counter[tuple[Term, ...]] = Counter()
         self.shared_masks: set[tuple[Term, ...]] = set()
         self.is_conditional = False
+        # How often each piece of code is the smaller operand of an operator.
+        self.broadcasts: Counter[str] = Counter()
+        # The axes that are masked or gathered along, and whether a product uses entries again.
+        self.irregular: set[Axis] = set()
+        self.reuses_entries = False
         self.stored: set[str] = set()  # the arrays written so far
         self.blocked: Axis | None = None  # the loop that runs in blocks
         self._parts: dict[Axis, Affine] = {}  # the stretch of each axis that the code works on
@@ -151,8 +156,15 @@ class Writer:
                 code = self.result(repeated, (*code.axes[:dim], axis, *code.axes[dim + 1 :]))
         return code
 
+    def _is_whole(self, code: Code) -> bool:
+        """Whether it is an operand with no index, whose rank may be less than it seems."""
+        return str(code) in self.needs.operands and all(axis.opaque for axis in code.axes)
+
     def combined(self, symbol: str, *codes: Code) -> Code:
         operands, axes = self.aligned(codes)
+        for operand, other in zip(operands, operands[::-1]):
+            if other.axes == axes and not self._is_whole(other):
+                self.broadcasts[str(operand)] += 1
         return self.result(applied(symbol, *(operand.node for operand in operands)), axes)
 
     def called(self, function: str, *codes: Code) -> Code:
