@@ -6,7 +6,9 @@ from collections.abc import Callable, Collection, Iterable
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Facts, FunctionFacts, Route
+from np2torch.analysis.liveness import walk_all
 from np2torch.ruleset.rule import Rule
+from np2torch.ruleset.signature import DATA_KINDS
 
 SHORT_LOOP = 8  # iterations that cost nothing to unroll
 _PLAIN_DECORATORS = ("builtins.staticmethod", "builtins.classmethod")
@@ -58,13 +60,16 @@ def is_short(loop: ast.stmt, facts: Facts) -> bool:
     return count is not None and count <= SHORT_LOOP
 
 
+def _reads_data(rule: Rule) -> bool:
+    return any(parameter.kind in DATA_KINDS for parameter in rule.parameters)
+
+
 def _computes(rule: Rule) -> bool:
     """Views and conversions fuse too, but there is no work in them to save."""
     returns = rule.entry.get("returns", {})
     outcomes = returns if isinstance(returns, list) else [returns]
-    reads_data = any(p.kind in ("array", "floating", "inexact", "operand") for p in rule.parameters)
     made = all("memory" not in o and o.get("kind", "tensor") == "tensor" for o in outcomes)
-    return rule.fuses and reads_data and made
+    return rule.fuses and _reads_data(rule) and made
 
 
 class Fusion:
@@ -151,6 +156,19 @@ class Fusion:
     def operations(self, nodes: Iterable[ast.AST]) -> int:
         """The pointwise operations and reductions on arrays, those of callees included."""
         return sum(self._weight(part) for node in nodes for part in ast.walk(node))
+
+    def unfused_calls(self, nodes: Iterable[ast.AST]) -> int:
+        """Calls such as `dot` and `inv`, which are no faster for being in a graph."""
+        rules = (self._facts.rule(node) for node in walk_all(nodes) if isinstance(node, ast.Call))
+        return sum(not rule.fuses and _reads_data(rule) for rule in rules if rule)
+
+    def shows_arrays(self, nodes: Iterable[ast.AST]) -> bool:
+        """Whether it is written for arrays, unlike a formula that would merely accept them."""
+        return any(
+            isinstance(node, ast.Slice | ast.MatMult)
+            or (self._weight(node) and self._facts.value(node).only(vl.ARRAY))
+            for node in walk_all(nodes)
+        )
 
     def _weight(self, node: ast.AST) -> int:
         facts = self._facts

@@ -23,11 +23,18 @@ def compile_if_hot(subject: Subject, heat: Heat, fuser: Fuser) -> bool:
     if not reason or fuser.fusion.function_break(node):
         return False
     operations = fuser.fusion.operations(node.body)
-    if operations < SEVERAL or (not always and subject.has_tiny_arrays):
+    if operations < SEVERAL or not (always or _suits_large_arrays(subject, fuser)):
         return False
     when = "" if always else " for large arrays"
     _decorate(subject, fuser, always, f"{when}: {operations} operations fuse, and {reason}")
     return True
+
+
+def _suits_large_arrays(subject: Subject, fuser: Fuser) -> bool:
+    body, fusion = subject.node.body, fuser.fusion
+    mostly_fuses = fusion.operations(body) >= SEVERAL * (1 + fusion.unfused_calls(body))
+    is_formula = not fusion.shows_arrays(fuser.reached(body))
+    return mostly_fuses and not is_formula and not subject.has_tiny_arrays
 
 
 def _is_nested(subject: Subject) -> bool:
@@ -51,8 +58,9 @@ def _decorate(subject: Subject, fuser: Fuser, certain: bool, reason: str) -> Non
     job, node = subject.job, subject.node
     reached = fuser.reached(node.body)
     fuser.prepare(node.body, subject)
-    # A graph that writes goes wrong on overlapping arguments, which only the guard looks for.
-    if certain and not (len(node.args.args) > 1 and may_write(reached, job)):
+    # Unguarded, a graph that writes goes wrong on overlapping arguments, and may on copies.
+    copies = any(getattr(part, "attr", "") in ("copy", "array") for part in walk_all(reached))
+    if certain and not (may_write(reached, job) and (copies or len(node.args.args) > 1)):
         decorator = PLAIN_COMPILE
     else:
         decorator = guarded_compile(reached, job, {"always": certain})

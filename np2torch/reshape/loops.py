@@ -48,7 +48,7 @@ class Loops:
         if not is_brief and self._is_sequential(loop) and self._is_numerical(loop):
             if move_to_host(loop, self._subject, is_inner):
                 return
-            if not inner_loops and self._meets_arrays(loop):
+            if not inner_loops and self._fills_an_array(loop):
                 message = "this loop goes step by step over little data, which is slow in torch"
                 self._job.note(loop, "slow-loop", message)
         if self._keeps_gathering(loop) and move_to_host(
@@ -118,6 +118,13 @@ class Loops:
             if isinstance(node, ast.Subscript) and facts.value(node.slice).dtypes == dt.BOOL
         ]
         return len(selections) >= _MANY_SELECTIONS and bool(resized_names(loop))
+
+    def _fills_an_array(self, loop: Loop) -> bool:
+        facts = self._job.facts
+        stores = (
+            n for n in ast.walk(loop) if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store
+        )
+        return any(is_array(facts.value(store.value)) for store in stores)
 
     def _meets_arrays(self, loop: Loop) -> bool:
         return any(is_array(self._job.facts.value(node)) for node in ast.walk(loop))

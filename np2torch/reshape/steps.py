@@ -14,6 +14,7 @@ from np2torch.reshape.job import Subject
 from np2torch.reshape.outline import interface_of, outline
 
 _FEW_IN_PLACE = 2  # operations that pay where fusing also saves a pass to store the result
+_MANY = 10
 
 
 class Stepper:
@@ -25,7 +26,7 @@ class Stepper:
         """Give the statements of the block that were moved."""
         moved: set[ast.stmt] = set()
         for run in self._runs(block, loop):
-            if self._pays(run) and self._outline(run, loop):
+            if self._pays(run, loop) and self._outline(run, loop):
                 moved.update(run)
         return moved
 
@@ -98,13 +99,22 @@ class Stepper:
                 return [size for size in sizes if not _reads_a_shape(size)]
         return []
 
-    def _pays(self, run: list[ast.stmt]) -> bool:
-        stores = any(
-            isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store for n in walk_all(run)
-        )
-        grains = {self._subject.grains.of(part) for part in simple_parts(run)}
-        enough = self._fusion.operations(run) >= (_FEW_IN_PLACE if stores else SEVERAL)
-        return enough and not grains <= {Grain.FINE, Grain.NONE}
+    def _pays(self, run: list[ast.stmt], loop: ast.For | ast.While) -> bool:
+        """Moving code makes it harder to read, so the less sure the gain, the more must fuse."""
+        grains = self._subject.grains
+        parts = {grains.of(part) for part in simple_parts(run)}
+        if parts <= {Grain.FINE, Grain.NONE}:
+            return False
+        subscripts = [node for node in walk_all(run) if isinstance(node, ast.Subscript)]
+        takes_entries = any(grains.of(node) is Grain.FINE for node in subscripts)
+        is_whole = self._fusion.operations(loop.body) == self._fusion.operations(run)
+        if Grain.BULK not in parts or (takes_entries and not is_whole):
+            needed = _MANY
+        elif is_whole and any(isinstance(node.ctx, ast.Store) for node in subscripts):
+            needed = _FEW_IN_PLACE
+        else:
+            needed = SEVERAL
+        return self._fusion.operations(run) >= needed + 2 * self._fusion.unfused_calls(run)
 
     def _outline(self, run: Sequence[ast.stmt], loop: ast.For | ast.While) -> bool:
         subject, job = self._subject, self._subject.job

@@ -71,6 +71,12 @@ def _picked(x: torch.Tensor, key: list[Any]) -> torch.Tensor:
     return x[tuple(rest) or Ellipsis]
 
 
+def _lasting_copy(x: torch.Tensor) -> torch.Tensor:
+    """Inductor drops a `clone`, and may then write to the original where both are written to."""
+    flip = operator.invert if x.dtype == torch.bool else operator.neg
+    return flip(flip(x))
+
+
 class _ForCompiler(torch.overrides.TorchFunctionMode):
     """Keeps loop indices and Python floats as inputs of the graph."""
 
@@ -86,6 +92,8 @@ class _ForCompiler(torch.overrides.TorchFunctionMode):
             args, kwargs = _with_float_tensors(name, args, kwargs)
         if name in ("tensor", "as_tensor") and _varies(args[0], float):
             return func(1.0, *args[1:], **kwargs) * args[0]
+        if name == "clone" or (name == "to" and kwargs.get("copy")):
+            return _lasting_copy(func(*args, **kwargs))
         key = _basic_key(args[0], args[1]) if name in ("getitem", "setitem") else None
         if key is not None and name == "getitem":
             self.views.append((_picked(args[0], key), args[0], key))

@@ -205,3 +205,15 @@ def test_with_inductor_a_changed_float_is_never_stale():
     guarded = when_large(torch.compile)(threshold)
     for a in (2.0, 3.0, 4.5):
         assert torch.equal(guarded(ramp(), a), threshold(ramp(), a))
+
+
+@pytest.mark.skipif(not compiling._has_cpp_compiler(), reason="needs a C++ compiler")
+def test_with_inductor_a_copy_stays_apart_from_its_original():
+    def write_to_both(x):
+        old = x.clone()
+        x[2:] *= old[:-2]
+        old[1:] *= 2
+        return old, x
+
+    actual = when_large(torch.compile)(write_to_both)(ramp())
+    torch.testing.assert_close(actual, write_to_both(ramp()))
