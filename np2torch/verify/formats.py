@@ -9,10 +9,11 @@ from click import style
 
 from np2torch.report.formats import markdown_literal
 from np2torch.report.view import counted, printable, shown_path
+from np2torch.verify.comparing import Gap
 from np2torch.verify.describing import both_results, described_inputs, what_differs
 from np2torch.verify.functions import MODULE, Function
 from np2torch.verify.outcome import STATUSES, Difference, Outcome, Row
-from np2torch.verify.speed import is_slower
+from np2torch.verify.speed import is_slower, seconds_after
 from np2torch.verify.verification import output_tail
 
 _COLUMNS = (
@@ -90,14 +91,7 @@ def as_json(outcome: Outcome) -> str:
         | {"call": difference.number, "test": difference.test}
         | {"callers": list(map(place, difference.callers))}
         | {"same_inputs": difference.same_inputs, "inputs": described_inputs(difference.inputs)}
-        | {
-            "values": [
-                {"name": gap.path, "problem": what_differs(gap)}
-                | {"error": gap.relative if math.isfinite(gap.relative) else None}
-                | dict(zip(("original", "converted"), both_results(gap)))
-                for gap in difference.gaps
-            ]
-        }
+        | {"values": list(map(_gap_as_json, difference.gaps))}
         for difference in outcome.differences
     ]
     summary = {
@@ -114,6 +108,17 @@ def as_json(outcome: Outcome) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
+def _gap_as_json(gap: Gap) -> dict[str, Any]:
+    original, converted = both_results(gap)
+    return {
+        "name": gap.path,
+        "problem": what_differs(gap),
+        "error": gap.relative if math.isfinite(gap.relative) else None,
+        "original": original,
+        "converted": converted,
+    }
+
+
 def _rows_that_ran(outcome: Outcome) -> list[Row]:
     rows = [row for row in outcome.rows if row.before["calls"]]
     return sorted(rows, key=lambda row: row.status != "different")
@@ -127,8 +132,8 @@ def _times(row: Row) -> list[float | None]:
     """A module's time would be mostly that of its imports."""
     if row.function.name == MODULE:
         return [None, None, row.after["compile_seconds"] or None]
-    before, after = (side["seconds"] if side["calls"] else None for side in (row.before, row.after))
-    return [before, after, row.after["compile_seconds"] or None]
+    before = row.before["seconds"] if row.before["calls"] else None
+    return [before, seconds_after(row.before, row.after), row.after["compile_seconds"] or None]
 
 
 def _is_slower(row: Row) -> bool:

@@ -122,7 +122,7 @@ class SharedVariables:
 
     def _mentioned(self, function: ast.FunctionDef) -> set[str]:
         """Its global names, and its attributes with a leading dot."""
-        names, local, declared = set(), set(), set()
+        names, local, declared = set[str](), set[str](), set[str]()
         for node in ast.walk(function):
             if isinstance(node, ast.Name):
                 (names if isinstance(node.ctx, ast.Load) else local).add(node.id)

@@ -5,7 +5,7 @@ probed: the original runs again, disturbed by as much as a correct port may dist
 outputs then move about as far, the call proves nothing.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from np2torch.verify.comparing import RAISED, Gap, Pair, Tolerance, paired
@@ -104,8 +104,7 @@ class Judge:
 
     def _controls(self, original: Run, probe: _Probe, calls: Any) -> dict[int, Pair]:
         """The probed run's calls, by the id of the original's. `calls` None: probes everywhere."""
-        settings = {"sign": probe.sign, "exact_too": probe.exact_too}
-        settings |= {"calls": calls or {}, "everywhere": calls is None}
+        settings = asdict(probe) | {"calls": calls or {}, "everywhere": calls is None}
         run = self._runner.run("probed", probe.purpose, follows=original, probe=settings)
         pairs = paired(original.samples, run.samples, self._tolerance)
         return {id(pair.original): pair for pair in pairs}

@@ -26,7 +26,9 @@ def is_slower(before: Totals, after: Totals) -> bool:
 def is_hot(before: Totals, after: Totals) -> bool:
     """Whether compiling has paid for itself or, where that was not tried, is likely to."""
     seconds = seconds_after(before, after)
-    if after["compile_seconds"] and seconds is not None:
+    if seconds is None:  # compiled into its caller, or vectorised away
+        return is_worth_trying(before["own_seconds"], before["calls"])
+    if after["compile_seconds"]:
         return before["seconds"] - seconds > min(after["compile_seconds"], COMPILE_SECONDS)
     return is_worth_trying(after["own_seconds"], after["calls"])
 

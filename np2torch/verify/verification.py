@@ -4,6 +4,7 @@ import math
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from np2torch.project.errors import ProjectError
@@ -48,7 +49,7 @@ def run_verification(
         if converted.exit_code and "No module named 'torch'" in converted.output:
             raise ProjectError("The converted code needs torch. Install it where the command runs.")
         judge = Judge(runner, tolerance)
-        judgement = judge.judge(original, converted)
+        judgement = judge.judge(original, _with_inlined_calls(original, converted, runner))
         _look_inside(judgement, runner, judge)
     digests = with_deep_stack(instrumenter.digests)
     outcome = Outcome(
@@ -63,8 +64,25 @@ def output_tail(run: Run) -> str:
     return "\n".join(run.output.splitlines()[-_OUTPUT_LINES:])
 
 
+def _with_inlined_calls(original: Run, converted: Run, runner: Runner) -> Run:
+    """A call from compiled code cannot be seen, so such functions are recorded without it."""
+    inlined = {
+        number
+        for number, totals in original.totals.items()
+        if converted.totals[number]["calls"] < totals["calls"]
+    }
+    has_compiled = any(totals["compile_seconds"] for totals in converted.totals.values())
+    if converted.exit_code or not (inlined and has_compiled):
+        return converted
+    purpose = "the converted code without compiling, to see the calls inside compiled functions"
+    eager = runner.run("converted", purpose, follows=original, compiles=False)
+    samples = [sample for sample in converted.samples if sample.function not in inlined]
+    samples += [sample for sample in eager.samples if sample.function in inlined]
+    return replace(converted, samples=samples)
+
+
 def _look_inside(judgement: Judgement, runner: Runner, judge: Judge) -> None:
-    """The fault may be in a call inside a culprit, which was not sampled or was compiled."""
+    """The fault may be in a call inside a culprit, which was not sampled."""
     seen = Counter(key for pair in judgement.verdicts for _, key in pair.original.callers)
     first = _first_of_each(judgement)
     focus = {p.original.key for p in first if seen[p.original.key] < p.original.calls_inside}
@@ -144,6 +162,8 @@ def _status(verdicts: Counter[Verdict], before: Counter, after: Counter) -> tupl
     reason = next((text for verdict, text in _REASONS.items() if verdicts[verdict]), "")
     if verdicts["affected"]:
         return "different", reason
+    if verdicts["drifted"] and before["calls"] != after["calls"]:
+        reason = "the two sides call it differently"
     if verdicts["same"]:
         return "same", reason and f"in {verdicts.total() - verdicts['same']} more, {reason}"
     if verdicts:
@@ -151,7 +171,7 @@ def _status(verdicts: Counter[Verdict], before: Counter, after: Counter) -> tupl
     if not before["calls"]:
         return "unchecked", ""
     if not after["calls"]:
-        return "unchecked", "the converted side did not call it, or compiled it into its caller"
+        return "unchecked", "the converted code does without calling it"
     return "unchecked", "the two sides have no recorded call in common"
 
 

@@ -120,7 +120,7 @@ def test_compiled_function_stays_one_graph_and_its_compile_time_is_apart(workloa
     rows = workload.verify("--device=cpu")["rows"]
     assert (rows["outer"]["status"], rows["outer"]["compared"]) == ("same", 3)
     assert rows["outer"]["compile_seconds"] > 0
-    assert "compiled it into its caller" in rows["inner"]["note"]
+    assert (rows["inner"]["status"], rows["inner"]["seconds_after"]) == ("same", None)
 
 
 def test_device_that_cannot_be_used(workload):

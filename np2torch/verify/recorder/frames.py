@@ -36,7 +36,8 @@ class Frame:
 
     def callers(self) -> list[list[int]]:
         """The function and key of each enclosing call, innermost first."""
-        found, frame = [], self.parent
+        found: list[list[int]] = []
+        frame = self.parent
         while frame is not None and frame.watch is not None and len(found) < _MAX_CALLERS:
             found.append([frame.watch.number, frame.key])
             frame = frame.parent

@@ -32,7 +32,7 @@ class Redirector:
             spec = finder.find_spec(name, path, target) if hasattr(finder, "find_spec") else None
             if spec is not None:
                 if name in self._hooks:
-                    spec.loader = _HookedLoader(spec.loader, self._hooks[name])
+                    spec.loader = _HookedLoader(spec.loader, self._hooks[name])  # type: ignore[assignment]
                 return self._redirected(spec)
         return None
 

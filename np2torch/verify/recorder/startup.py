@@ -28,6 +28,7 @@ def start() -> Recorder:
         "numpy.random": functools.partial(seeding_numpy, recorder.next_seed),
         "torch": functools.partial(_importing_torch, recorder, plan["device"]),
         "torch._dynamo": functools.partial(_importing_compiler, recorder),
+        "torch._inductor.compile_fx": functools.partial(_as_compile_time, recorder),
     }
     Redirector(plan["root"], plan["scratch"], dict(hooks)).install()
     random.seed(0)
@@ -64,12 +65,18 @@ def _importing_torch(recorder: Recorder, device: str | None) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def _importing_compiler(recorder: Recorder) -> Iterator[None]:
+def _as_compile_time(recorder: Recorder) -> Iterator[None]:
     recorder.compiling(+1)
     try:
         yield
     finally:
         recorder.compiling(-1)
+
+
+@contextlib.contextmanager
+def _importing_compiler(recorder: Recorder) -> Iterator[None]:
+    with _as_compile_time(recorder):
+        yield
     callbacks = sys.modules["torch._dynamo"].callback_handler
     callbacks.register_start_callback(lambda *_: recorder.compiling(+1))
     callbacks.register_end_callback(lambda *_: recorder.compiling(-1))
