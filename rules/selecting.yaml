@@ -156,13 +156,14 @@ numpy.linalg.diagonal:
 numpy.fill_diagonal:
   signature: "(a: array, val, wrap=False)"
   torch:
-    - when: val in (0, 1) or is_number(val) and is_inexact(a)
+    - when: discarded() and (val in (0, 1) or is_number(val) and is_inexact(a))  # it returns `a`
       use: a.fill_diagonal_(val)
   helper: fill_diagonal
-  returns: {kind: "either(none, tensor)", memory: a}  # `fill_diagonal_` returns the tensor
+  returns: {kind: none}
   writes: a
   examples:
     - np.fill_diagonal(m, 0); m
+    - np.fill_diagonal(m, 1) is None
     - np.fill_diagonal(m, v[:3]); m
     - np.fill_diagonal(m[:, :2], 1, wrap=True); m
 

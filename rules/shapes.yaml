@@ -18,11 +18,14 @@ ndarray.size:
 # torch's `.T` agrees at every rank, but is deprecated for all except matrices.
 ndarray.T:
   torch:
+    # torch's `.T` is right at any rank, but warns unless it is given a matrix.
     - when: rank(a) in (0, 1)
       use: a.t()
-    - when: rank(a) >= 3
-      use: transpose(a)
-    - use: a.T
+    - when: rank(a) == 2 or not rank(a) >= 3 and (multiplied() or not is_tensor(a))
+      use: a.T
+    - when: rank(a) <= 2
+      use: a.t()
+    - use: transpose(a)
   returns: {dtype: a, rank: a, memory: a}
   fuses: true
   examples: ["x.T", "t.T"]
@@ -70,12 +73,12 @@ ndarray.tolist:
 ndarray.fill:
   signature: "(a: array, value)"
   torch:
-    - when: value in (0, 1) or is_number(value) and is_inexact(a)
+    - when: discarded() and (value in (0, 1) or is_number(value) and is_inexact(a))  # it returns `a`
       use: a.fill_(value)
   helper: fill
-  returns: {kind: "either(none, tensor)", memory: a}  # `fill_` returns the tensor
+  returns: {kind: none}
   writes: a
-  examples: ["x.fill(0); x", "x.fill(2.5); x", "v.fill(v[2]); v"]
+  examples: ["x.fill(0); x", "x.fill(1) is None", "x.fill(2.5); x", "v.fill(v[2]); v"]
 
 ndarray.resize:
   stays: function

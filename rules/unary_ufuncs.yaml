@@ -200,9 +200,9 @@ numpy.absolute:
 numpy.invert:
   <<: *same_dtype
   also: [numpy.bitwise_not, numpy.bitwise_invert]
-  torch: torch.bitwise_not(x)
+  torch: [{when: usually(signed(x)) or is_bool(x), use: torch.bitwise_not(x)}]
   helper: invert
-  examples: ["np.invert(x)", "np.bitwise_not(5)"]
+  examples: ["np.invert(x)", "np.bitwise_not(5)", "np.invert(np.array([13], np.uint16))"]
 
 numpy.floor:
   <<: *same_dtype

@@ -29,7 +29,8 @@ def _stable_order(a: torch.Tensor, axis: int) -> torch.Tensor:
         whole = torch.int64 if a.dtype == torch.float64 else torch.int32
         top = torch.iinfo(whole).max
         bits = (a.detach() + 0.0).view(whole)  # adding zero makes the two zeros tie
-        a = torch.where(bits < 0, bits ^ top, bits).masked_fill_(a.isnan(), top)
+        negatives = (bits >> top.bit_length()) & top  # their bits count the wrong way
+        a = (bits ^ negatives).masked_fill_(a.isnan(), top)
     return a.argsort(dim=axis, stable=True)
 
 
@@ -54,9 +55,9 @@ def argsort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> 
 def sort(a: Any, axis: Any = -1, kind: Any = None, *, stable: Any = None) -> torch.Tensor:
     """`np.sort`."""
     a, axis = _along_or_flat(a, axis)
-    if a.is_complex() or _gains_by_radix(a):
-        return a.gather(axis, _sort_order([a], axis))
-    return a.sort(axis).values
+    if _gains_by_radix(a):
+        return a.index_select(0, _stable_order(a, 0))
+    return a.gather(axis, _sort_order([a], axis)) if a.is_complex() else a.sort(axis).values
 
 
 def sort_in_place(a: Any, *args: Any, **options: Any) -> None:

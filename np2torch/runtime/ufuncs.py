@@ -104,7 +104,6 @@ ceil = partial(_unless_bool, torch.ceil)
 trunc = partial(_unless_bool, torch.trunc)
 
 negative = partial(_on_tensor, torch.neg)
-invert = partial(_on_tensor, torch.bitwise_not)
 logical_not = partial(_on_tensor, torch.logical_not)
 isnan = partial(_on_tensor, torch.isnan)
 isinf = partial(_on_tensor, torch.isinf)
@@ -223,6 +222,13 @@ def frexp(x: Any) -> tuple[torch.Tensor, torch.Tensor]:
     """`np.frexp`."""
     mantissa, exponent = torch.frexp(floating(x))
     return mantissa, exponent
+
+
+def invert(x: Any) -> torch.Tensor:
+    """`np.invert`; torch can flip the bits of wide unsigned integers only as signed ones."""
+    x = as_tensor(x)
+    signed = {torch.uint16: torch.int16, torch.uint32: torch.int32, torch.uint64: torch.int64}
+    return (~x.to(signed.get(x.dtype, x.dtype))).to(x.dtype)
 
 
 def ldexp(x1: Any, x2: Any) -> torch.Tensor:

@@ -66,6 +66,7 @@ class Conversion:
         self.uses, self.others, self.bridges = [], [], 0
         self.referenced = False  # the rule under test is named without being called
         self._texts = {}
+        self._statements = {s.value: s for s in example.tree.body[:-1] if isinstance(s, ast.Expr)}
         self.text = ast.unparse(self.converted(example.tree))
 
     def name(self, name):
@@ -236,7 +237,9 @@ class Conversion:
         rewritten = bool(binding and binding.applies() and (tested or not rule.stays))
         text = fallback
         if rewritten:
-            text = render(binding, self, unshared=tested and self.mode == UNSHARED)
+            text = render(
+                binding, self, tested and self.mode == UNSHARED, self._statements.get(node)
+            )
         self.bridges += not rewritten
         if tested and binding:
             self.uses.append(Use(node, binding, rewritten))

@@ -56,7 +56,8 @@ def bound(rule, arguments, method=False):
     return bind(rule, positional, keywords, method)
 
 
-def written(rule, arguments, method=False, unshared=False):
+def written(rule, arguments, method=False, unshared=False, consumer=None):
     """None where the rule does not apply."""
     binding = bound(rule, arguments, method)
-    return render(binding, Writer(), unshared) if binding and binding.applies() else None
+    applies = binding and binding.applies()
+    return render(binding, Writer(), unshared, consumer) if applies else None

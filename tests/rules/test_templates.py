@@ -1,5 +1,7 @@
 """Binding arguments, choosing a form and writing it out."""
 
+import ast
+
 import pytest
 
 from np2torch.ruleset.rule import Rule
@@ -95,6 +97,33 @@ def test_an_optional_array_that_may_be_none_goes_to_the_helper():
     weighted = rule("(weights: array = None)", torch="f(weights=weights)", helper="g")
     assert written(weighted, "vector") == "f(weights=vector)"
     assert written(weighted, "p") == "g(p)"
+
+
+@pytest.mark.parametrize(
+    "statement, expected",
+    [
+        ("r", "unused(p)"),
+        ("q @ r", "factor(p)"),
+        ("np.dot(r, q)", "factor(p)"),
+        ("q + r", "any(p)"),
+    ],
+)
+def test_a_form_may_depend_on_what_takes_the_result(statement, expected):
+    forms = [
+        {"when": "discarded()", "use": "unused(a)"},
+        {"when": "multiplied()", "use": "factor(a)"},
+    ]
+    whole = ast.parse(statement).body[0]
+    consumer = whole if statement == "r" else whole.value
+    assert written(rule("(a)", torch=[*forms, "any(a)"]), "p", consumer=consumer) == expected
+
+
+def test_a_count_is_known_by_its_spelling():
+    count = rule("(n)", torch=[{"when": "not_negative(n)", "use": "plain(n)"}, "checked(n)"])
+    for code in ("0", "len(p) + 1", "p.shape[0] * p.size"):
+        assert written(count, code) == f"plain({code})"
+    for code in ("-1", "p", "len(p) - 1"):
+        assert written(count, code) == f"checked({code})"
 
 
 def test_a_view_is_used_only_where_nothing_is_written():
