@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
-from np2torch.analysis.affine import Affine, Axis, feasible
+from np2torch.analysis.affine import Affine, Axis, feasible, implies
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,17 @@ class Reference:
         return rows
 
 
+def _distances(first: Affine, second: Affine, system: list[Affine]) -> list[Affine]:
+    """What is zero where two indices are equal. `i * n + j` counts as two, if `j` is below `n`."""
+    for one, other in product(first.axes, second.axes):
+        stride = first.stride(one)
+        if stride.constant is None and stride == second.stride(other):
+            rests = first - stride * Affine.of(one), second - stride * Affine.of(other)
+            if all(implies(system, bound) for r in rests for bound in (r, stride - r - 1)):
+                return [Affine.of(one) - Affine.of(other), *_distances(rests[0], rests[1], system)]
+    return [first - second]
+
+
 def may_precede(
     earlier: Reference, later: Reference, known: Sequence[Affine] = (), or_coincide: bool = False
 ) -> bool:
@@ -41,8 +53,8 @@ def may_precede(
     system = [*known, *earlier.domain(), *(row.substitute(twins) for row in later.domain())]
     for first, second in zip(earlier.indices, later.indices):
         if first is not None and second is not None:
-            distance = first - second.substitute(twins)
-            system += [distance, -distance]
+            for distance in _distances(first, second.substitute(twins), system):
+                system += [distance, -distance]
     for axis, other in zip(earlier.loops, later.loops):
         if axis is not other:
             break

@@ -39,20 +39,16 @@ def _holds_indices(x: Any) -> bool:
     return not (x.is_floating_point() or x.is_complex() or x.dtype is torch.bool)
 
 
+def _has_rank_up_to(x: Any, rank: int) -> bool:
+    return x.ndim <= rank if isinstance(x, torch.Tensor) else isinstance(x, numbers.Complex)
+
+
 def _fits(entry: Any) -> bool:
-    if type(entry) is not tuple:
-        return (
-            not entry.ndim
-            if isinstance(entry, torch.Tensor)
-            else isinstance(entry, numbers.Complex)
-        )
+    if type(entry) is not tuple or len(entry) < 2:
+        return _has_rank_up_to(entry, 0)
     array, *lengths = entry
-    if lengths[0] is ...:  # it is broadcast, so any lower rank will do
-        return (
-            array.ndim < len(lengths)
-            if isinstance(array, torch.Tensor)
-            else isinstance(array, numbers.Complex)
-        )
+    if lengths[0] is ...:  # it is only broadcast, so any lower rank will do
+        return _has_rank_up_to(array, len(lengths) - 1)
     if not isinstance(array, torch.Tensor) or len(shape := array.shape) != len(lengths):
         return False
     return all([least <= size for least, size in zip(lengths, shape)])

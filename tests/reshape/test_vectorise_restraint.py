@@ -39,6 +39,7 @@ LEFT_ALONE = {
     "an inverse that a test guards": "if y[i]:\n    x[i] = np.linalg.inv(a * y[i]).sum()",
     "rounds that reach others": "for j in range(1, n):\n    a[i, j] = a[i - 1, j - 1]",
     "a carried Python integer": "u = i\nfor j in range(n):\n    u = u * u % 7**30\nx[i] = u",
+    "flat rows that overlap": "for j in range(n + 1):\n    x[i * n + j] = y[j] * i",
     "a time step": "x += y[:]",
 }
 

@@ -746,3 +746,18 @@ def patches(x):
     return out
 """,
 )
+case(
+    "* nx + j",
+    floats(30),
+    6,
+    5,
+    source="""
+def flat_grid(u, nx, ny):
+    out = np.zeros(nx * ny)
+    for i in range(1, ny - 1):
+        for j in range(1, nx - 1):
+            k = i * nx + j
+            out[k] = u[k - 1] + u[k + 1] + u[k - nx] + u[k + nx]
+    return out
+""",
+)
