@@ -46,7 +46,7 @@ class Annotations:
             return self._union([node.left, node.right], depth)
         if aliased := self._aliased(node):
             return self.value(aliased, depth + 1)
-        head, parts = node, []
+        head, parts = node, list[ast.expr]()
         if isinstance(node, ast.Subscript):
             head, parts = node.value, getattr(node.slice, "elts", [node.slice])
         origin = self._facts.origin(head) or ""

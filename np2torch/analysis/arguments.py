@@ -16,7 +16,7 @@ def arguments_of(node: ast.Call) -> list[ast.expr]:
 
 def differs_in_torch(value: Value) -> bool:
     """Whether NumPy code would get something else than it did: a tensor, or a torch dtype."""
-    if value.holds(vl.TENSOR) or vl.SHAPE_TARGET in value.targets:
+    if value.holds(vl.TENSOR) or value.targets & {vl.SHAPE_TARGET, vl.RECORD_TARGET}:
         return True
     is_dtype = value.may_be(vl.DTYPE) and value.only(vl.DTYPE | vl.STR | vl.NONE)
     inner = value.item is not None and differs_in_torch(value.item)

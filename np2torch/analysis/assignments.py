@@ -108,7 +108,7 @@ def store_item(
         frame.write(Value(vl.TENSOR, memory=base.memory), pending)
     if base.may_be(_MUTABLE) and base.may_be(vl.TENSOR) and base.item is None:
         if not mem.overlap(base, value):
-            frame.perhaps_stored.append(value)
+            frame.watch(value.memory)
     elif base.may_be(_MUTABLE):
         sliced = isinstance(target.slice, ast.Slice)
         absorb(frame, target.value, vl.iterated(value) if sliced else value)

@@ -21,6 +21,7 @@ from np2torch.analysis.members import (
 from np2torch.analysis.names import HELPERS, library
 from np2torch.analysis.project_calls import call_class, call_export, call_functions
 from np2torch.analysis.values import Value
+from np2torch.ruleset.binding import unbound_result
 
 _LEAVES_OBJECTS_ALONE = (
     Route.RULE,
@@ -70,6 +71,9 @@ def _named(frame: Frame, node: ast.Call, origin: str) -> Value:
         return _called_back(frame, node)
     if top == "math":
         return python_calls.math_function(frame, node, origin)
+    if origin == "pytest.approx":
+        frame.facts.sites[node] = Site(Route.OUTPUT, origin)
+        return FOREIGN
     if libraries.takes_tensors(top):
         return python_calls.standard(frame, node, origin)
     return _foreign(frame, node, origin)
@@ -142,6 +146,8 @@ def _called_back(frame: Frame, node: ast.Call) -> Value:
     if frame.function.native and not passes_tensors(frame, node):
         return NATIVE
     hand_over(frame, node)
+    for argument in arguments_of(node):
+        frame.watch(frame.facts.value(argument).memory)
     frame.facts.sites[node] = Site(Route.CALLBACK)
     return _CALLED_BACK
 
@@ -257,7 +263,10 @@ def _on_unknown_object(frame: Frame, node: ast.Call, name: str, known: bool) -> 
         frame.function.callees[method] = tensors or frame.function.callees.get(method, False)
     if name in surroundings.unconverted_methods:
         return _called_back(frame, node)
-    if tensors and frame.rules.get(f"numpy.random.Generator.{name}") and not known:
+    draw = None if known else frame.rules.get(f"numpy.random.Generator.{name}")
+    if draw and draw.has_signature and not tensors and name not in libraries.SHARED_WITH_RANDOM:
+        return vl.released(unbound_result(draw))
+    if tensors and draw:
         hand_over(frame, node, may_write=name == "shuffle")
         frame.facts.sites[node] = Site(Route.BRIDGE, name)
         return numpy_calls.BRIDGED

@@ -10,7 +10,8 @@ from np2torch.analysis.names import HELPERS, Names, library
 from np2torch.analysis.scopes import FunctionNode, Scope, Scopes, parameters
 from np2torch.syntax.parser import Parsed
 
-FACED_ENTRY, TENSOR_ENTRY = f"{HELPERS}.numpy_compatible", f"{HELPERS}.accepts_arrays"
+EITHER_ENTRY, TENSOR_ENTRY = f"{HELPERS}.numpy_or_torch", f"{HELPERS}.accepts_arrays"
+FACED_ENTRIES = frozenset({f"{HELPERS}.numpy_compatible", EITHER_ENTRY})
 VERBATIM = frozenset({f"{HELPERS}.stays_on_numpy", f"{HELPERS}.on_host"})
 _SKIP = re.compile(r"#\s*np2torch:\s*skip\b")
 # These hand calls through unchanged, so the function's call sites are still its own.

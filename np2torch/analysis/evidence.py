@@ -52,7 +52,7 @@ class Evidence:
         if name not in function.usage:
             function.usage[name] = Usage(us.AS_ITSELF)
             variable = function.scope.variables[name]
-            reads = self._reads_of_argument(variable, function)
+            reads = self.reads_of_argument(variable, function)
             function.usage[name] = self._finder.of(reads, self._first_rebinding(variable))
         return function.usage[name]
 
@@ -74,7 +74,7 @@ class Evidence:
         updates = [b for b in variable.bindings if isinstance(b, ast.Name) and self._is_read(b)]
         return variable.loads + updates
 
-    def _reads_of_argument(self, variable: Variable, function: FunctionFacts) -> list[ast.Name]:
+    def reads_of_argument(self, variable: Variable, function: FunctionFacts) -> list[ast.Name]:
         """The reads up to the statement that gives the name another value on every path."""
         reads = self._reads(variable)
         for binding in variable.bindings:
@@ -181,6 +181,9 @@ class Evidence:
             if usage.has(us.ARRAY_LIKE | us.ARITHMETIC) and not usage.has(us.TYPE_TESTED):
                 return value.narrowed(vl.TENSOR | _REAL | vl.SEQUENCE)
             return value
+        if usage.is_only_unwrapped:
+            function.keeps_lists.append(name)  # so that a DataFrame gets as far as `asarray`
+            return value.narrowed(vl.TENSOR | _REAL | vl.SEQUENCE)
         function.takes_lists.append(name)
         if not (numeric or usage.has(us.NO_LIST)):
             return value.narrowed(~vl.SEQUENCE)

@@ -44,8 +44,8 @@ class Frame:
         self.returned = self.yielded = vl.NEVER
         self.written: set[str] = set()
         self.escaped: set[str] = set()
-        # Values stored in what may be a list, where they would stay views.
-        self.perhaps_stored: list[Value] = []
+        # Holds the views that other code may have kept, and may read after any later write.
+        self._kept = Variable("<kept>", function.scope, captured=True)
         # Variables that were read before any assignment to them was seen.
         self.missed: set[Variable] = set()
         self.loop_heads: dict[ast.AST, Environment | None] = {}
@@ -159,12 +159,15 @@ class Frame:
                 if variable.captured:
                     views.read(after)
 
-    def finish(self) -> None:
-        for value in self.perhaps_stored:
-            if value.memory & self.written:
-                self.escape(value)
+    def watch(self, memory: frozenset[str]) -> None:
+        """Note that other code may keep a value, so a later write must not change it."""
+        if any(label.startswith(mem.ALL_VIEWS) for label in memory):
+            known = self.environment.get(self._kept, vl.NEVER)
+            self.environment[self._kept] = Value(vl.OBJECT, memory=known.memory | memory)
+            self._has_views = True
 
     def escape(self, value: Value) -> None:
         """Note that a value is stored where writes to its array can no longer be followed."""
         self.escaped |= value.memory
+        self.watch(value.memory)
         self.run.views.flag(value.memory, mem.ENTRIES)

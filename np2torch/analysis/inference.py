@@ -1,6 +1,7 @@
 """Inference over one module: each function in turn, until what they share stops changing."""
 
 import ast
+from collections import defaultdict
 from collections.abc import Hashable
 
 from np2torch.analysis import dtypes as dt
@@ -20,6 +21,7 @@ from np2torch.analysis.names import HELPERS, Names, library
 from np2torch.analysis.scopes import Scopes, Variable, parameters
 from np2torch.analysis.statements import default_values, run_block
 from np2torch.analysis.surroundings import Surroundings
+from np2torch.analysis.usage import Usage
 from np2torch.analysis.values import VARIES, Value
 from np2torch.model import Options, Unit
 from np2torch.rewrite.imports import Imports
@@ -61,6 +63,8 @@ class Inference:
         self._readers: dict[Hashable, dict[FunctionFacts, None]] = {}
         self._pending: dict[FunctionFacts, None] = {}
         self._visits: dict[FunctionFacts, int] = {}
+        # The memory of what is stored in attributes, by their label or its start.
+        self.stored_views: dict[str, frozenset[str]] = defaultdict(frozenset)
         self._globals: dict[Variable, Value] = {}
         self._active: list[FunctionFacts] = []
         self._stores: dict[str, list[ast.Attribute]] = {
@@ -87,8 +91,17 @@ class Inference:
         while self._pending:
             while self._pending:
                 self._visit(next(iter(self._pending)))
+            self._check_stored_views()
             placement.settle(self)
         return self.facts
+
+    def _check_stored_views(self) -> None:
+        written = {
+            label for function in self.facts.functions.values() for label in function.written
+        }
+        for place, memory in self.stored_views.items():
+            if any(label == place or mem.ATTRIBUTE == place == label[:5] for label in written):
+                self.views.flag(memory, (mem.STALE,))
 
     def revisit(self, *functions: FunctionFacts) -> None:
         self._pending |= dict.fromkeys(functions)
@@ -112,7 +125,6 @@ class Inference:
             if not function.is_module:
                 self._bind_parameters(frame)
             run_block(frame, function.node.body)
-            frame.finish()
         except Exception as error:
             if self.options.traceback:
                 raise
@@ -151,7 +163,9 @@ class Inference:
                 value = _with_evidence(declared[name], passed, fallbacks.get(name, vl.NEVER))
                 if function.qualname in self.surroundings.reached and value.only(vl.INT | vl.FLOAT):
                     value = vl.join(value, vl.tensor(dt.ANY, rk.SCALAR, dt.FLOAT64))
-            if passed.holds(vl.EXOTIC) and not function.native:
+            unwraps = function.is_entry and function.usage.get(name, Usage()).is_only_unwrapped
+            unwraps = unwraps and vl.exotic_code(passed) == "foreign-array"
+            if passed.holds(vl.EXOTIC) and not function.native and not unwraps:
                 frame.stay(parameter, vl.exotic_code(passed), f"`{name}` is given such a value")
             elif declared.get(name, vl.NEVER).may_be(vl.EXOTIC) and function.is_entry:
                 value = declared[name]
@@ -164,7 +178,7 @@ class Inference:
                 frame.bind(function.scope.variables[parameter.arg], cls, parameter)
 
     def _native_parameter(self, function: FunctionFacts, parameter: ast.arg) -> Value:
-        """In code that mixes both libraries, only what goes to NumPy alone is taken for an array."""
+        """Where both libraries mix, only what goes to NumPy alone is taken for an array."""
         usage = self.evidence.of_parameter(function, parameter.arg)
         annotated = self.evidence.annotations.value(parameter.annotation)
         if placement.is_ported(function) or usage.has(us.TORCH):
@@ -262,6 +276,7 @@ class Inference:
         own = class_of_receiver(node.value, self.facts)
         base = self.facts.value(node.value)
         owners = [own] if own else self.classes_of(base) or self.classes_with_attribute(node.attr)
+        self.stored_views[mem.ATTRIBUTE + node.attr] |= value.memory
         value = value.everywhere(lambda v: v._replace(symbol=None, memory=frozenset()))
         for cls in owners:
             self.grow((cls.family, node.attr), value if own else vl.unguarded(value))
@@ -313,7 +328,7 @@ class Inference:
     def is_type_alias(self, node: ast.Assign | ast.AnnAssign) -> bool:
         if not isinstance(node.value, ast.Subscript | ast.BinOp | ast.Attribute | ast.Name):
             return False
-        head = node.value
+        head: ast.expr = node.value
         while isinstance(head, ast.Subscript | ast.BinOp):
             head = head.value if isinstance(head, ast.Subscript) else head.left
         origin = self.facts.origin(head) or ""
@@ -329,7 +344,7 @@ class Inference:
         if isinstance(node, ast.Subscript) or (rule and rule.findings):
             code = "negative-stride"
         obstacle = Obstacle(node, code, "something is written through this view, or under it")
-        for function in (placement.function_at(self, node), self._active[-1]):
+        for function in (placement.function_at(self, node), *self._active[-1:]):
             if obstacle not in function.imposed:
                 function.imposed.append(obstacle)
 

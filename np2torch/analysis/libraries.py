@@ -9,6 +9,9 @@ TEXT_METHODS = frozenset(name for name in dir(str) if not name.startswith("_"))
 # Attributes that arrays share with Python's own types, so that they are no sign of an array.
 SHARED_ATTRIBUTES = CONTAINER_METHODS | TEXT_METHODS | {"real", "imag", "conjugate", "data", "base"}
 FILLING_METHODS = frozenset({"append", "appendleft", "extend", "insert", "setdefault", "update"})
+SHARED_WITH_RANDOM = frozenset(
+    {"choice", "sample", "shuffle", "seed", "random", "randint", "uniform"}
+)
 LOGGING_METHODS = frozenset({"debug", "info", "warning", "error", "critical", "exception"})
 TORCH_METHODS = frozenset(
     {"detach", "cpu", "cuda", "numpy", "to", "unsqueeze", "permute", "clone", "backward", "numel"}
@@ -26,7 +29,14 @@ _BRIDGED_STANDARD = frozenset(
     | {"ctypes", "base64", "zlib", "colorsys"}
 )
 # Their objects take part in arithmetic and NumPy calls, and no tensor can stand for them.
-_EXOTIC = ("decimal.Decimal", "fractions.Fraction", "sympy.", "mpmath.", "pandas.", "xarray.")
+_EXOTIC: tuple[str, ...] = (
+    "decimal.Decimal",
+    "fractions.Fraction",
+    "sympy.",
+    "mpmath.",
+    "pandas.",
+    "xarray.",
+)
 _EXOTIC += ("pint.", "astropy.units.", "dask.", "scipy.sparse.", "uncertainties.")
 # Their results have methods with the names of an array's, and other meanings.
 _LOOKALIKE = ("scipy.stats.",)

@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from np2torch.analysis.scopes import parameters
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.walking import walk
 
 LOOPS = (ast.For, ast.While)
 _LATER_SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda, ast.ClassDef, ast.GeneratorExp)
@@ -27,7 +29,7 @@ class Interface(NamedTuple):
 
 
 def walk_all(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    return (part for node in nodes for part in ast.walk(node))
+    return chain.from_iterable(map(walk, nodes))
 
 
 def names_read(nodes: Iterable[ast.AST]) -> set[str]:

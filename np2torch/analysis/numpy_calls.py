@@ -7,7 +7,7 @@ from np2torch.analysis import dtypes as dt
 from np2torch.analysis import memory as mem
 from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
-from np2torch.analysis.arguments import arguments_of, hand_over, passes_tensors
+from np2torch.analysis.arguments import arguments_of, differs_in_torch, hand_over, passes_tensors
 from np2torch.analysis.definitions import has_stars
 from np2torch.analysis.facts import Route, Site
 from np2torch.analysis.frame import Frame
@@ -22,9 +22,7 @@ from np2torch.ruleset.rule import Rule
 # A numeric library's result, made a tensor. Used like an array, it is taken for one.
 BRIDGED = vl.adopted(vl.UNKNOWN)._replace(memory=mem.OUTSIDE)
 ERROR_STATES = frozenset({"numpy.errstate", "numpy.seterr"})
-_TYPE_CODES = dict(zip("?bBhHiIlLqQefdFD", "bool int8 uint8 int16 uint16 int32 uint32".split()))
-_TYPE_CODES |= dict(zip("lLqQ", ["int64", "uint64"] * 2))
-_TYPE_CODES |= dict(zip("efdFD", "float16 float32 float64 complex64 complex128".split()))
+_TYPE_CODES = dict(zip("?BHILbhilefdFD", dt.NAMES)) | {"q": "int64", "Q": "uint64"}
 _PYTHON_NAMES = {"int": "int64", "float": "float64", "double": "float64", "complex": "complex128"}
 _KIND_LETTERS = {"i": "int", "u": "uint", "f": "float", "c": "complex"}
 _EXOTIC_DTYPES = (
@@ -168,7 +166,10 @@ def _by_rule(
         if code == "foreign-array" and binding and not binding.given[0][0].kind and base is None:
             _leave_arguments(frame, node)  # `np.asarray` takes the array out of a DataFrame
             return vl.released(vl.tensor(ranks=rk.DIMENSIONED))
-        if any(frame.facts.value(given).holds(vl.TENSOR) for given in arguments_of(node)) or base:
+        if (
+            any(differs_in_torch(frame.facts.value(given)) for given in _computed(frame, node))
+            or base
+        ):
             frame.stay(node, code, f"`{rule.name}` makes or takes a value with no tensor form")
         frame.facts.sites[node] = Site(Route.PLAIN, rule.name, code=code)
         _leave_arguments(frame, node)
@@ -199,6 +200,18 @@ def _by_rule(
                 if target.startswith("def:"):
                     frame.function.callees[frame.run.by_key[target[4:]]] = True
     return result_of(frame, node, binding)
+
+
+def _computed(frame: Frame, node: ast.Call) -> list[ast.expr]:
+    """The parts of the arguments that are not NumPy's names, which can be left as they are."""
+    found, pending = [], arguments_of(node)
+    while pending:
+        part = pending.pop()
+        if isinstance(part, ast.Tuple | ast.List):
+            pending += part.elts
+        elif not frame.facts.origin(part):
+            found.append(part)
+    return found
 
 
 def _stores_anything(frame: Frame, node: ast.Call, binding: Binding) -> bool:

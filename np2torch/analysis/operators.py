@@ -24,7 +24,9 @@ def repeats(operator: ast.AST, sequence: Value, count: Value) -> bool:
 
 def joins(operator: ast.AST, sequence: Value, other: Value) -> bool:
     """Whether this is `[0] + rest` rather than a sum of arrays."""
+    numbers = len(sequence.items or ()) > 1 and sequence.item and sequence.item.only(vl.NUMBER)
     listed = sequence.only(vl.SEQUENCE) and other.may_be(vl.SEQUENCE)
+    listed &= not (numbers and other.may_be(vl.TENSOR))
     return isinstance(operator, ast.Add) and (listed or sequence.only(vl.STR))
 
 
@@ -148,9 +150,8 @@ def _product_ranks(left: Value, right: Value) -> int:
 
 def check_operands(frame: Frame, node: ast.AST, operator: ast.AST, *sides: Value) -> None:
     if any(side.may_be(vl.EXOTIC) for side in sides) and not sides[0].only(vl.STR):
-        if not any(vl.exotic_code(side) == "foreign-array" for side in sides):
-            frame.check_ordinary(node, *sides)
-        elif any(side.may_be(vl.TENSOR) for side in sides):
+        own_rules = any(vl.exotic_code(side) == "foreign-array" for side in sides)
+        if not own_rules or any(side.may_be(vl.TENSOR) for side in sides):
             frame.check_ordinary(node, *sides)
     for side in sides:
         if side.only(vl.TENSOR) and side.dtypes and dt.within(side.dtypes, dt.WIDE_UNSIGNED):
@@ -181,9 +182,7 @@ def unary(frame: Frame, node: ast.UnaryOp) -> Value:
     check_operands(frame, node, node.op, value)
     kinds = value.kinds & (_NUMERIC | vl.NATIVE | vl.EXOTIC | _UNFOLLOWED)
     kinds = kinds & ~vl.BOOL | vl.INT if kinds & vl.BOOL else kinds
-    # Torch's unary plus returns its operand itself.
-    memory = value.memory if isinstance(node.op, ast.UAdd) else frozenset()
-    return value._replace(kinds=kinds, memory=memory, constant=VARIES, item=None, items=None)
+    return value._replace(kinds=kinds, memory=frozenset(), constant=VARIES, item=None, items=None)
 
 
 def comparison(frame: Frame, node: ast.Compare) -> Value:

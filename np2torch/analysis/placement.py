@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from np2torch.analysis import usage as us
 from np2torch.analysis import values as vl
 from np2torch.analysis.definitions import (
-    FACED_ENTRY,
+    FACED_ENTRIES,
     TENSOR_ENTRY,
     ancestry,
     is_only_called_here,
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def is_ported(function: FunctionFacts) -> bool:
     """Whether an earlier conversion gave it, or a function round it, an entry decorator."""
-    marked = FACED_ENTRY in function.decorators or TENSOR_ENTRY in function.decorators
+    marked = not (FACED_ENTRIES | {TENSOR_ENTRY}).isdisjoint(function.decorators)
     return marked or (function.outer is not None and is_ported(function.outer))
 
 
@@ -52,7 +52,7 @@ def prepare(run: Inference) -> None:
     facts, surroundings = run.facts, run.surroundings
     used = facts.libraries = libraries_used(facts)
     functions = list(facts.functions.values())
-    was_faced = any(FACED_ENTRY in function.decorators for function in functions)
+    was_faced = any(FACED_ENTRIES.intersection(function.decorators) for function in functions)
     boundary = run.options.boundary
     facts.faced = boundary == "numpy" or (boundary == "auto" and (surroundings.faced or was_faced))
     run.top_stays = facts.faced

@@ -61,7 +61,7 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
         for label in memory:
             if label.startswith(mem.ARGUMENT):
                 found |= given.get(label.removeprefix(mem.ARGUMENT), vl.NEVER).memory
-            elif not label.startswith(mem.FRESH):
+            elif function.outer or not label.startswith(mem.FRESH):  # a closure shares those
                 found.add(label)
         return frozenset(found)
 
@@ -70,6 +70,9 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
         frame.write(Value(vl.TENSOR, memory=mem.without_element_marks(written)), pending)
     escaped = Value(vl.TENSOR, memory=in_caller(function.escaped))
     frame.escaped |= escaped.memory
+    if function.has_self:
+        run.stored_views[mem.ATTRIBUTE] |= escaped.memory
+    frame.watch(frozenset(label for label in escaped.memory if not label.startswith(mem.ENTRIES)))
     if function.internal:
         frame.escape(escaped)
     for name, argument in matched.items():
@@ -136,6 +139,8 @@ def call_class(frame: Frame, node: ast.Call, cls: ClassFacts) -> Value:
     for name, argument in named:
         frame.escape(frame.facts.value(argument))
         frame.run.grow((cls.family, name), vl.unguarded(frame.facts.value(argument)))
+    if passes_tensors(frame, node):
+        instance = instance._replace(targets=instance.targets | {vl.RECORD_TARGET})
     if "typing.NamedTuple" in outside:
         return instance._replace(kinds=vl.OBJECT | vl.TUPLE)
     return instance

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from np2torch.syntax.walking import children
+
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -79,10 +81,8 @@ class Scopes:
                 _VISITORS.get(type(node), Scopes._children)(self, node)
 
     def _children(self, node: ast.AST) -> None:
-        for name in node._fields:
-            if name not in ("ctx", "op", "ops"):
-                child = getattr(node, name, None)
-                self._visit_all(child if type(child) is list else (child,))
+        for child in children(node):
+            _VISITORS.get(type(child), Scopes._children)(self, child)
 
     def _bind(self, node: ast.AST, name: str, scope: Scope | None = None) -> None:
         self._uses.append((node, name, scope or self._scope, True))

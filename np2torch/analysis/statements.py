@@ -55,7 +55,7 @@ def _expressions(frame: Frame, node: ast.stmt) -> None:
 def _assignment(frame: Frame, node: ast.Assign | ast.AnnAssign) -> None:
     if node.value is None:
         return
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    targets: list[ast.expr] = node.targets if isinstance(node, ast.Assign) else [node.target]
     if frame.run.is_type_alias(node):
         frame.facts.type_aliases.add(node.value)
         value = vl.OUTSIDE.narrowed(vl.OBJECT)

@@ -2,17 +2,17 @@
 
 import ast
 import sys
+from typing import Any
 from dataclasses import replace
 
 from np2torch.analysis import libraries, placement
 from np2torch.analysis import memory as mem
 from np2torch.analysis import values as vl
-from np2torch.analysis.arguments import arguments_of
-from np2torch.analysis.definitions import FACED_ENTRY, is_receiver, skips_file
+from np2torch.analysis.definitions import FACED_ENTRIES, is_receiver, skips_file
 from np2torch.analysis.facts import FunctionFacts
 from np2torch.analysis.inference import Inference
 from np2torch.analysis.names import HELPERS, library
-from np2torch.analysis.scopes import Scope
+from np2torch.analysis.scopes import Scope, parameters
 from np2torch.analysis.summary import Definition, Summary, value_to_data
 from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import Options, Unit
@@ -45,7 +45,6 @@ class Summarizer:
         unit, facts, scopes = self._unit, self._facts, self._facts.scopes
         functions = [f for f in facts.functions.values() if f.node not in self._run.inlined]
         private = any(part.startswith("_") for part in unit.module.split(".") if part != "__init__")
-        given_arrays, given_exotic = self._given()
         return Summary(
             module=unit.module,
             package=unit.package,
@@ -60,13 +59,12 @@ class Summarizer:
             stored=self._stored(),
             number_attributes=self._number_attributes(),
             tensor_attributes=self._tensor_attributes(),
-            given_arrays=sorted(given_arrays),
-            given_exotic=given_exotic,
+            given=self._given(),
             has_work=not self._skipped
             and (self._inferred or facts.imports_numpy or facts.has_torch),
             leaves_numpy_code=self._skipped
             or any(f.left or f.stays for f in (facts.top, *functions)),
-            faced=any(FACED_ENTRY in function.decorators for function in functions),
+            faced=any(FACED_ENTRIES.intersection(function.decorators) for function in functions),
         )
 
     def _references(self) -> list[str]:
@@ -137,6 +135,8 @@ class Summarizer:
                     self._state(function),
                     value_to_data(returns),
                     writes if self._inferred else self._stores_items(function),
+                    _given_parameters(function),
+                    [name for name, usage in function.usage.items() if usage.is_only_unwrapped],
                     self._forwards(function),
                     [] if function.involved else sorted(self._uses.get(function.scope, ())),
                 )
@@ -160,28 +160,29 @@ class Summarizer:
             )
         return f"{self._unit.module}.{callee.id}" if isinstance(callee, ast.Name) else None
 
-    def _forwards(self, function: FunctionFacts) -> list[str]:
-        found = set()
-        for variable in function.scope.variables.values():
-            if variable.bindings and isinstance(variable.bindings[0], ast.arg):
-                for load in variable.loads:
-                    call = self._parsed.parent(load)
-                    call = self._parsed.parent(call) if isinstance(call, ast.keyword) else call
-                    if isinstance(call, ast.Call) and call.func is not load:
-                        found.add(self._callee(call))
-        return sorted(name for name in found if name)
+    def _forwards(self, function: FunctionFacts) -> list[list[Any]]:
+        found = []
+        for name in _given_parameters(function):
+            variable = function.scope.variables[name]
+            for load in self._run.evidence.reads_of_argument(variable, function):
+                call = self._parsed.parent(load)
+                call = self._parsed.parent(call) if isinstance(call, ast.keyword) else call
+                if isinstance(call, ast.Call) and (callee := self._callee(call)):
+                    places = [place for place, given in _placed(call) if given is load]
+                    found += [[name, callee, place] for place in places if callee[0] != "."]
+        return found
 
-    def _given(self) -> tuple[set[str], dict[str, str]]:
-        arrays, exotic, facts = set(), {}, self._facts
+    def _given(self) -> list[list[Any]]:
+        found, facts = {}, self._facts
         for node in facts.values:
             if isinstance(node, ast.Call) and (callee := self._callee(node)):
-                for argument in arguments_of(node):
+                for place, argument in _placed(node):
                     value = facts.value(argument)
                     if value.holds(vl.EXOTIC):
-                        exotic[callee] = vl.exotic_code(value)
+                        found[callee, place, vl.exotic_code(value)] = None
                     elif value.may_be(vl.TENSOR) and value.only(vl.ARRAY | vl.NONE):
-                        arrays.add(callee)
-        return arrays, exotic
+                        found[callee, place, "array"] = None
+        return [list(entry) for entry in found]
 
     def _stored(self) -> dict[str, int]:
         found: dict[str, int] = {}
@@ -198,7 +199,7 @@ class Summarizer:
     def _tensor_attributes(self) -> list[str]:
         return sorted(
             name
-            for name in self._facts.scopes.attributes.keys()
+            for name in self._facts.scopes.attributes
             for cls in self._run.classes_with_attribute(name)[:1]
             if self._run.peek((cls.family, name)).holds(vl.TENSOR) or not self._inferred
         )
@@ -206,3 +207,12 @@ class Summarizer:
 
 def _may_be_project(origin: str) -> bool:
     return library(origin) not in _NOT_THE_PROJECT
+
+
+def _given_parameters(function: FunctionFacts) -> list[str]:
+    skips_first = function.has_self or "builtins.classmethod" in function.decorators
+    return [parameter.arg for parameter in parameters(function.node.args)[skips_first:]]
+
+
+def _placed(call: ast.Call) -> list[tuple[int | str, ast.expr]]:
+    return [*enumerate(call.args), *((k.arg or "**", k.value) for k in call.keywords)]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, NamedTuple
 
 from np2torch.analysis.values import Value
@@ -17,8 +17,10 @@ class Definition(NamedTuple):
     state: str
     returns: list[Any]  # a value, as data
     writes: bool = False
-    # The outside functions, and `.methods`, to which it may pass its parameters on.
-    forwards: list[str] = []
+    parameters: list[str] = []  # those that a caller gives
+    unwrapped: list[str] = []  # those that only go to `np.asarray`
+    # A parameter, the function that it is passed on to, and its position or keyword there.
+    forwards: list[list[Any]] = []
     # For a plain function, the project's names that it uses, through which NumPy may come.
     uses: list[str] = []
 
@@ -40,9 +42,9 @@ class Summary:
     stored: dict[str, int] = field(default_factory=dict)
     number_attributes: list[str] = field(default_factory=list)
     tensor_attributes: list[str] = field(default_factory=list)
-    # Dotted names and `.methods` that are surely given arrays, or values with no tensor form.
-    given_arrays: list[str] = field(default_factory=list)
-    given_exotic: dict[str, str] = field(default_factory=dict)
+    # A dotted name or `.method`, a position or keyword, and what is surely given there:
+    # "array", or the finding code of a value with no tensor form.
+    given: list[list[Any]] = field(default_factory=list)
     has_work: bool = False
     leaves_numpy_code: bool = False
     faced: bool = False  # by an earlier run
@@ -53,7 +55,7 @@ class Summary:
     @staticmethod
     def from_json(data: dict[str, Any]) -> Summary:
         definitions = {name: Definition(*entry) for name, entry in data["definitions"].items()}
-        return Summary(**data | {"definitions": definitions})
+        return replace(Summary(**data), definitions=definitions)
 
 
 def value_to_data(value: Value) -> list[Any]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -148,38 +148,48 @@ class ProjectIndex:
     def _definition(self, place: Place) -> Definition:
         return self._summaries[place[0]].definitions[place[1]]
 
-    def _spread(self, starts: Iterator[tuple[Place, str]]) -> dict[Place, str]:
-        """The functions that get such a value, directly or by its being passed on."""
-        found, pending = {}, list(starts)
+    def _spread(self, paths: Iterable[str], arrays: bool) -> dict[Place, str]:
+        """The functions that get arrays, or values with no tensor form, from other modules."""
+        pending = [
+            (place, argument, what)
+            for path in sorted(paths)
+            for name, argument, what in self._summaries[path].given
+            if (what == "array") == arrays
+            for place in self._callees(name, path)
+            if place[0] != path
+        ]
+        found, seen = {}, set()
         while pending:
-            place, note = pending.pop()
-            if place not in found:
-                found[place] = note
-                for name in self._definition(place).forwards:
-                    if not name.startswith("."):
-                        pending += [(callee, note) for callee in self._callees(name, place[0])]
+            place, argument, what = pending.pop()
+            definition = self._definition(place)
+            names = definition.parameters
+            name = (
+                names[min(argument, len(names) - 1)]
+                if names and type(argument) is int
+                else argument
+            )
+            if (place, name) in seen or (what == "foreign-array" and name in definition.unwrapped):
+                continue
+            seen.add((place, name))
+            found[place] = what
+            for parameter, callee, position in definition.forwards:
+                if parameter == name:
+                    pending += [
+                        (next_, position, what) for next_ in self._callees(callee, place[0])
+                    ]
         return found
 
     @cached_property
     def _exotic(self) -> dict[Place, str]:
-        return self._spread(
-            (place, code)
-            for path, summary in sorted(self._summaries.items())
-            for name, code in summary.given_exotic.items()
-            for place in self._callees(name, path)
-            if place[0] != path
-        )
+        return self._spread(self._summaries, arrays=False)
 
     @cached_property
     def _reached(self) -> dict[Place, str]:
-        reached = self._spread(
-            (place, "")
-            for path in sorted(self._selected)
-            for name in self._summaries[path].given_arrays
-            for place in self._callees(name, path)
-            if place[0] != path and self._definition(place).state == "plain"
-        )
-        found = {place: "" for place in reached if place[0] in self._selected}
+        found = {
+            place: ""
+            for place in self._spread(self._selected, arrays=True)
+            if place[0] in self._selected and self._definition(place).state == "plain"
+        }
         waiting = [
             (path, name)
             for path in sorted(self._selected)
@@ -200,6 +210,7 @@ class ProjectIndex:
                 definition = self._definition(used)
                 returned = value_from_data(definition.returns)
                 gives = returned.holds(TENSOR) and not returned.may_be(OBJECT)
+                gives |= any(spelled == callee for _, callee, _ in self._definition(place).forwards)
                 if used in reached or (definition.state == "converts" and gives):
                     return True
         return False
@@ -295,7 +306,7 @@ class ProjectIndex:
         def others(role: str, name: str) -> list[str]:
             return [p for p in users[role].get(name, ()) if p != path and self._are_linked(path, p)]
 
-        stored = {}
+        stored: dict[str, int] = {}
         for name in sorted({*summary.attributes, *own}):
             for other in others("set", name):
                 stored[name] = stored.get(name, 0) | self._summaries[other].stored[name]
@@ -379,7 +390,7 @@ class ProjectIndex:
         return [*stars, *(star for found in paths for star in self._star_sources(found, depth + 1))]
 
     def _leads(self, path: str) -> tuple[dict[str, str], dict[str, Export]]:
-        summary, aliases, exports = self._summaries[path], {}, {}
+        summary, aliases, exports = self._summaries[path], dict[str, str](), {}
         for spelled in summary.references:
             name, place = self._resolve(spelled, path)
             if spelled.startswith("*") and name != spelled:

@@ -29,6 +29,7 @@ TORCH = 1 << 13
 AS_DTYPE = 1 << 14
 INDEX = 1 << 15
 KEPT_AS_GIVEN = 1 << 17  # returned or written to, so that the caller sees what it became
+UNWRAPPED = 1 << 20  # made an array, as a DataFrame can be
 REPEATED = 1 << 19  # multiplied by an int, which a list of numbers that is no array may be
 REFUSES_LIST = 1 << 18  # whatever the other operand is
 TORCH_INPUT = 1 << 16  # given to torch.from_numpy
@@ -56,6 +57,11 @@ class Usage:
     @property
     def shows_array(self) -> bool:
         return self.has(ARRAY_LIKE | ARRAY_SYNTAX) and not self.rules_out_array
+
+    @property
+    def is_only_unwrapped(self) -> bool:
+        """Whether all that is done with it is `np.asarray`, which takes a DataFrame too."""
+        return self.flags & ~(NONE_TESTED | ARRAY_LIKE) == UNWRAPPED
 
     @property
     def rules_out_array(self) -> bool:
@@ -89,6 +95,8 @@ Follow = Callable[[ast.AST, ast.AST], Usage | None]
 class UsageFinder:
     def __init__(self, parsed: Parsed, names: Names, rules: RuleSet, follow: Follow) -> None:
         self._parent, self._names, self._rules, self._follow = parsed.parent, names, rules, follow
+        self._statement = parsed.statement
+        self._conditional: dict[ast.AST, bool] = {}
         self._no_list: dict[ast.AST, bool] = {}
 
     def of(self, loads: Iterable[ast.expr], rebound: tuple[int, int] | None = None) -> Usage:
@@ -99,8 +107,10 @@ class UsageFinder:
             is_late = rebound is not None and (load.lineno, load.col_offset) > rebound
             if found.has(NO_NUMBER) and (is_late or self._is_conditional(load)):
                 found = Usage(found.flags & ~NO_NUMBER)
+            if is_late:
+                found.flags &= ~REDUCED
             probes = found.has(AS_SEQUENCE) or isinstance(self._parent(load), ast.Attribute)
-            if probes and self._is_probe(load):
+            if probes and self._is_probe(self._statement(load)):
                 found.flags |= TYPE_TESTED
             usage.add(found)
         return usage
@@ -117,11 +127,13 @@ class UsageFinder:
         return False
 
     def _is_conditional(self, node: ast.AST) -> bool:
-        while (parent := self._parent(node)) and not isinstance(parent, ast.FunctionDef):
-            if isinstance(parent, _BRANCHES) and node is not getattr(parent, "test", None):
-                return True
-            node = parent
-        return False
+        if node not in self._conditional:
+            parent = self._parent(node)
+            if parent is None or isinstance(parent, ast.FunctionDef):
+                return False
+            is_branch = isinstance(parent, _BRANCHES) and node is not getattr(parent, "test", None)
+            self._conditional[node] = is_branch or self._is_conditional(parent)
+        return self._conditional[node]
 
     def _at(self, node: ast.AST) -> Usage:
         parent = self._parent(node)
@@ -164,7 +176,7 @@ class UsageFinder:
             case ast.Assign(targets=[ast.Tuple() | ast.List()]):
                 return Usage(AS_SEQUENCE | NO_NUMBER, 1)
             case ast.Assign(targets=[ast.Subscript(slice=ast.Slice() | ast.Tuple())]):
-                return Usage(ARITHMETIC)
+                return Usage(ARITHMETIC | (NO_LIST if isinstance(node, ast.BinOp) else 0))
             case ast.Assign(targets=[target]):
                 return self._follow(node, target) or Usage(AS_ITSELF)
             case ast.Return():
@@ -243,6 +255,8 @@ class UsageFinder:
             return Usage(AS_ITSELF if isinstance(operator, ast.Add) else NO_LIST)
         called = isinstance(other, ast.Call) and self._names.origin(other.func)
         listy = called in ("builtins.list", "builtins.tuple", "builtins.len")
+        sliced = isinstance(getattr(other, "slice", None), ast.Slice)
+        listy |= sliced and isinstance(operator, ast.Add)
         return Usage(ARITHMETIC | (AS_ITSELF if listy else 0))
 
     def _entry(self, display: ast.Tuple | ast.List) -> Usage:
@@ -335,6 +349,8 @@ def _given_to_rule(rule: Rule, position: int, keyword: str | None) -> Usage:
     matches = [p for p in declared if p.name == keyword] if keyword else declared[position:][:1]
     kind = matches[0].kind if matches else None
     if matches and takes_array(rule, matches[0]):
+        if kind is None and not keyword:
+            return Usage(ARRAY_LIKE | UNWRAPPED)
         reduces = kind not in (None, "operand", "arrays") and any(
             p.name == "axis" for p in declared
         )

@@ -8,7 +8,7 @@ from np2torch.analysis.scopes import FunctionNode, parameters
 from np2torch.rewrite.port import Port
 
 _QUOTED_ARRAY = re.compile(r"\b(?:(?:np|numpy)\.ndarray|(?:\w+\.)*NDArray)\b(?:\[[^][]*\])?")
-_STATED_ARRAY = re.compile(r"\b(?:(?:np|numpy)\.(?:nd)?array|ndarray|NDArray)\b(?![(.\w])")
+_STATED_ARRAY = re.compile(r"\b(?:(?:np|numpy)\.(?:nd)?array|ndarray|NDArray)\b(?![(.\[\w])")
 # Where a docstring states a type: numpydoc, Google and Sphinx styles, and a bare return type.
 _TYPE_PLACES = re.compile(
     r"^[ \t]*(?:\*{0,2}\w+(?:, *\w+)* +: (?P<numpydoc>.+)|\w+ \((?P<google>[^)\n]+)\):"

@@ -5,12 +5,13 @@ import json
 
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis import values as vl
-from np2torch.analysis.definitions import FACED_ENTRY, TENSOR_ENTRY, is_cached
+from np2torch.analysis.definitions import EITHER_ENTRY, FACED_ENTRIES, TENSOR_ENTRY, is_cached
 from np2torch.analysis.facts import FunctionFacts
 from np2torch.analysis.names import HELPERS
 from np2torch.analysis.scopes import FunctionNode, parameters
 from np2torch.rewrite import operators
 from np2torch.rewrite.port import Port
+from np2torch.syntax.walking import children
 
 # With more operators than this to spell out as helper calls, the guard is kept on instead.
 _MOST_OPERATOR_HELPERS = 2
@@ -39,11 +40,28 @@ def needs_constant_guard(port: Port, function: FunctionFacts) -> bool:
         elif isinstance(node, ast.Compare) and type(node.ops[0]) in operators.HELPERS:
             sides = port.value(node.left), port.value(node.comparators[0])
             count += operators.plan(node.ops[0], *sides).promotes
-        pending += ast.iter_child_nodes(node)
+        pending += children(node)
     return count > _MOST_OPERATOR_HELPERS
 
 
-def decorate(port: Port, function: FunctionFacts) -> None:
+def runs_on_either(port: Port, function: FunctionFacts) -> bool:
+    """Whether the rewritten body is still NumPy code too. Tiny arrays are far faster there."""
+    is_compiled = any(name.startswith((f"{HELPERS}.", "torch.")) for name in function.decorators)
+    needs_tensors = any(callee.internal or callee.verbatim for callee in function.callees)
+    if (
+        is_compiled
+        or needs_tensors
+        or function.is_generator
+        or function.outer
+        or is_cached(function)
+    ):
+        return False
+    if not port.facts.faced:
+        return False
+    return isinstance(function.node, ast.FunctionDef) and not port.editor.changed(function.node)
+
+
+def decorate(port: Port, function: FunctionFacts, is_unchanged: bool) -> None:
     options = []
     if function.has_border:
         options = [json.dumps(name, ensure_ascii=False) for name in function.always_tensors]
@@ -53,7 +71,8 @@ def decorate(port: Port, function: FunctionFacts) -> None:
         options.append("promote=True")
     if function.has_border or port.always_guarded:
         faced = function.faced and function.has_border
-        name = port.helper("numpy_compatible" if faced else "accepts_arrays")
+        name = "numpy_compatible" if faced else "accepts_arrays"
+        name = port.helper("numpy_or_torch" if faced and is_unchanged else name)
         if not function.has_border:
             name, options = port.helper("numpy_promotion"), []
         add(port, function, f"{name}({', '.join(options)})" if options else name)
@@ -92,15 +111,15 @@ def add(port: Port, function: FunctionFacts, decorator: str) -> None:
         port.editor.replace_span(start, start, f"{indent}@{decorator}{ending}")
 
 
-def change_boundary(port: Port, function: FunctionFacts, boundary: str) -> None:
-    """An explicit `--boundary` also applies to what an earlier run converted."""
-    old, new = (
-        (FACED_ENTRY, "accepts_arrays")
-        if boundary == "tensor"
-        else (TENSOR_ENTRY, "numpy_compatible")
-    )
-    if function.is_module or boundary == "auto" or (boundary == "tensor" and function.faced):
-        return
-    for decorator, name in zip(function.node.decorator_list, function.decorators):
-        if name == old:
+def update_decorators(port: Port, function: FunctionFacts, boundary: str) -> None:
+    """Bring those of an earlier run in line with an explicit `--boundary`, and with new edits."""
+    for decorator, name in zip(getattr(function.node, "decorator_list", ()), function.decorators):
+        new = None
+        if name in FACED_ENTRIES and boundary == "tensor" and not function.faced:
+            new = "accepts_arrays"
+        elif name == TENSOR_ENTRY and boundary == "numpy":
+            new = "numpy_compatible"
+        elif name == EITHER_ENTRY and any(map(port.editor.changed, function.node.body)):
+            new = "numpy_compatible"
+        if new:
             port.editor.replace(getattr(decorator, "func", decorator), port.helper(new))

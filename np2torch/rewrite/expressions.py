@@ -4,13 +4,13 @@ import ast
 from collections.abc import Callable
 from typing import Any
 
+from np2torch.analysis import ranks as rk
 from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Route
 from np2torch.rewrite import bridges, indexing, numpy_names, operators, python_calls, text
 from np2torch.rewrite.port import Port
 from np2torch.syntax import precedence as pr
-
-_LEAVES = (ast.Constant, ast.expr_context, ast.operator, ast.unaryop, ast.cmpop, ast.boolop)
+from np2torch.syntax.walking import children
 
 
 def rewrite(port: Port, node: ast.AST) -> None:
@@ -30,8 +30,8 @@ def rewrite(port: Port, node: ast.AST) -> None:
 
 
 def rewrite_parts(port: Port, node: ast.AST) -> None:
-    for child in ast.iter_child_nodes(node):
-        if not isinstance(child, _LEAVES):
+    for child in children(node):
+        if not isinstance(child, ast.Constant):
             rewrite(port, child)
 
 
@@ -58,6 +58,21 @@ def _lambda(port: Port, node: ast.Lambda) -> None:
 def _reference(port: Port, node: ast.Name | ast.Attribute) -> None:
     if (site := port.facts.sites.get(node)) and isinstance(node.ctx, ast.Load):
         numpy_names.rewrite_reference(port, node, site)
+    elif isinstance(node, ast.Name) and _is_shared_constant(port, node):
+        # It was made on import, and this moves it to the device of the call.
+        port.editor.replace(node, f"{port.torch('as_tensor')}({node.id})", pr.ATOM)
+
+
+def _is_shared_constant(port: Port, node: ast.Name) -> bool:
+    variable, value = port.facts.scopes.variable.get(node), port.value(node)
+    if not variable or not variable.is_global or port.function.is_module:
+        return False
+    if not value.only(vl.TENSOR) or value.ranks == rk.SCALAR or len(variable.bindings) > 1:
+        return False
+    user = port.facts.sites.get(port.parents[node])
+    if user and not port.value(port.parents[node]).holds(vl.TENSOR):  # its shape, say
+        return False
+    return not any(value.memory & each.written for each in port.facts.functions.values())
 
 
 def _subscript(port: Port, node: ast.Subscript) -> None:
@@ -76,6 +91,8 @@ def _unary(port: Port, node: ast.UnaryOp) -> None:
     value = port.value(node.operand)
     if isinstance(node.op, ast.UAdd) and value.only(vl.TENSOR):
         port.editor.replace(node, f"{port.editor.operand(node.operand)}.clone()", pr.ATOM)
+    elif isinstance(node.op, ast.UAdd) and value.may_be(vl.TENSOR):  # torch's returns its operand
+        port.wrap(node, "shallow_copy")
 
 
 def _keys(port: Port, node: ast.Dict | ast.DictComp | ast.Set | ast.SetComp) -> None:

@@ -38,6 +38,9 @@ def _hoist(port: Port, function: FunctionFacts, variable: Variable) -> None:
 
 def _statement(port: Port, function: FunctionFacts, node: ast.AST) -> ast.stmt:
     """The statement of the function's body that holds a node; for a parameter, the `def`."""
+    node = node if isinstance(node, ast.arg) else port.editor.parsed.statement(node)
+    if node is function.node:  # in a default
+        return function.node
     while (parent := port.parents[node]) is not function.node:
         node = parent
     return node if isinstance(node, ast.stmt) else function.node

@@ -91,10 +91,11 @@ class ModuleRewriter:
                 hoist_casts(port, function)
             rewrite_block(port, function.node.body)
             if not function.is_module and not function.native:
+                is_unchanged = borders.runs_on_either(port, function)
                 annotations.rewrite_signature(port, function.node)
                 annotations.rewrite_docstring(port, function.node, function.faced)
-                borders.decorate(port, function)
-        borders.change_boundary(port, function, self._options.boundary)
+                borders.decorate(port, function, is_unchanged)
+        borders.update_decorators(port, function, self._options.boundary)
 
     def _own_nodes(self, function: FunctionFacts) -> set[ast.AST]:
         found, pending = set(), list[ast.AST](function.node.body)

@@ -25,6 +25,7 @@ def rewrite_reference(port: Port, node: ast.Name | ast.Attribute, site: Site) ->
         assert isinstance(node, ast.Attribute)
         return _member(port, node, node.value, site)
     writer = CastWriter(port)
+    code: str | None
     if site.rule.indexable:
         code = port.helper(site.rule.helper or "")
     else:

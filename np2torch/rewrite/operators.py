@@ -88,7 +88,11 @@ def _adapter(side: Value, other: Value) -> str | None:
         if side.only(_PLAIN) or not other.only(vl.ARRAY):
             return "to_torch"
         return "operand"
-    meets_array = other.only(vl.ARRAY) and other.ranks != rk.SCALAR
+    if side.may_be(vl.SEQUENCE) and not side.may_be(vl.NUMBER) and side.symbol != other.symbol:
+        if other.may_be(vl.SEQUENCE) and other.may_be(vl.TENSOR):
+            return "?"
+    is_array = other.may_be(vl.TENSOR) and not (other.may_be(vl.SEQUENCE) or side.may_be(vl.NUMBER))
+    meets_array = (is_array or other.only(vl.ARRAY)) and other.ranks != rk.SCALAR
     return (
         "operand"
         if side.may_be(vl.SEQUENCE) and meets_array and side.ranks & rk.DIMENSIONED

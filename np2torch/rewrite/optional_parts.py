@@ -22,6 +22,7 @@ _ROW = re.compile(r'^    \("(?P<words>[\w ]+)", .*\),\n', re.MULTILINE)
 _LOOKUP = re.compile(r'(?:_operate\(|_update\(|\(operator\.\w+, )"(__\w+__)"')
 _WORDS_OF_HELPERS = {
     "numpy_compatible": "numpy-face generators",
+    "numpy_or_torch": "numpy-face generators",
     "for_caller": "numpy-face generators",
     "_Bridge": "numpy-face generators",
     "_NumPyCallback": "numpy-face generators",

@@ -54,7 +54,7 @@ class RetiredImports:
         site = facts.sites.get(call) if isinstance(call, ast.Call) and call.func is load else None
         if site is None or site.route is not Route.RULE:
             return False
-        node: ast.AST | None = load
+        node: ast.AST | None = self._editor.parsed.statement(load)
         while node is not None and node not in facts.functions:
             if node in facts.skipped:
                 return False

@@ -71,7 +71,7 @@ def _assignment(port: Port, node: ast.Assign | ast.AnnAssign) -> None:
         annotations.rewrite_annotation(port, node.annotation)
     if source is None or source not in port.facts.values:
         return
-    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    targets: list[ast.expr] = node.targets if isinstance(node, ast.Assign) else [node.target]
     rewrite(port, source)
     for target in targets:
         _target(port, target, source if len(targets) == 1 else None, port.value(source))

@@ -29,10 +29,8 @@ def percent(port: Port, node: ast.BinOp) -> None:
         port.show(node.right)
 
 
-def _is_incidental(port: Port, node: ast.AST | None, value: vl.Value) -> bool:
+def _is_incidental(port: Port, node: ast.AST, value: vl.Value) -> bool:
     """An error message that shows a value with no sign of being an array."""
     if not differs_in_torch(value) or not value.holds(vl.STR):
         return False
-    while node is not None and not isinstance(node, ast.stmt):
-        node = port.parent(node)
-    return isinstance(node, ast.Raise | ast.Assert)
+    return isinstance(port.editor.parsed.statement(node), ast.Raise | ast.Assert)

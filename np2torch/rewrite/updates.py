@@ -114,6 +114,9 @@ def _spell_out(port: Port, node: ast.AugAssign, rebinds: bool) -> None:
         sides = editor.operand(target, pr.AWAIT), editor.operand(node.value, level + 1)
         result = f" {symbol} ".join(sides)
     outward = isinstance(target, ast.Attribute) and not is_receiver(target.value, port.facts)
+    outward = outward and not port.value(getattr(target, "value", target)).only(
+        vl.TENSOR | vl.NUMBER
+    )
     if (outward and port.facts.faced) or _is_numpy_global(port, target):
         result = f"{port.helper('for_caller' if outward else 'to_numpy')}({result})"
     editor.replace_statement(node, f"{setup}{place} = {result}")

@@ -129,7 +129,7 @@ def _is_python_value(node: ast.expr) -> bool:
         case ast.UnaryOp(operand=operand):
             return _is_python_value(operand)
         case ast.BinOp(left, _, right):
-            return _is_python_value(left) and _is_python_value(right)
+            return _is_python_value(right) and _is_python_value(left)
     return False
 
 

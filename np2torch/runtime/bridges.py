@@ -20,7 +20,7 @@ from np2torch.runtime.session import _SESSION, _numpy_description, _State
 from np2torch.runtime.tensor_memory import _has_values, _refuse_gradient
 
 _NUMPY_LIBRARIES = ("numpy", "scipy", "matplotlib", "pandas", "sklearn", "numba")
-_BORDER_NAMES = ("accepts_arrays", "numpy_compatible", "stays_on_numpy", "via_numpy")
+_BORDER_NAMES = "accepts_arrays numpy_compatible numpy_or_torch stays_on_numpy via_numpy".split()
 
 
 def _library_of(value: Any) -> str:

@@ -37,10 +37,10 @@ def _is_numeric_table(value: Any) -> bool:
 
 
 def _is_unusual(value: Any) -> bool:
-    """A complex number, or a nested list, which torch would take for a tuple of indices."""
-    if type(value) is list:
-        return bool(value) and isinstance(value[0], (list, complex))
-    return type(value) is complex
+    """Whether `value` may give other dtypes than float64, or be taken for a tuple of indices."""
+    if type(value) in (list, tuple):
+        return bool(value) and type(value[0]) in (list, tuple, complex, int, bool)
+    return type(value) in (complex, range) or hasattr(type(value), "iloc")
 
 
 def _is_misread(value: Any, kept: bool) -> bool:
@@ -255,6 +255,31 @@ def accepts_arrays(*always: Any, keep: Iterable[str] | bool = (), promote: bool 
 def numpy_compatible(*always: Any, keep: Iterable[str] | bool = (), promote: bool = False) -> Any:
     """Decorator: as `accepts_arrays`, and a caller that gives no tensors gets ndarrays back."""
     return _with_border(always, keep, promote, numpy_face=True)
+
+
+def numpy_or_torch(*always: Any, keep: Iterable[str] | bool = (), promote: bool = False) -> Any:
+    """Decorator: as `numpy_compatible`, for a body that a NumPy caller can run as it is."""
+    if len(always) == 1 and callable(always[0]):
+        return numpy_or_torch()(always[0])
+
+    def decorate(function: Any) -> Any:
+        on_tensors = numpy_compatible(*always, keep=keep, promote=promote)(function)
+
+        @functools.wraps(on_tensors)
+        def choose(*args: Any, **kwargs: Any) -> Any:
+            if torch.compiler.is_compiling() or _SESSION.state.numpy_caller is not None:
+                return on_tensors(*args, **kwargs)
+            held = getattr(args[0], "__dict__", {}).values() if args else ()
+            for value in (*args, *kwargs.values(), *held):
+                if isinstance(value, (torch.Tensor, list, tuple, dict)):
+                    return on_tensors(*args, **kwargs)
+            return function(*args, **kwargs)
+
+        choose.__wrapped__ = function
+        choose.__code__ = choose.__code__.replace()  # type: ignore[attr-defined]
+        return choose
+
+    return decorate
 
 
 def numpy_promotion(function: Any) -> Any:

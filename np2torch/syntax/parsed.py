@@ -29,6 +29,7 @@ class Parsed:
         self.comments: dict[int, str] = {}  # by line, with the `#`
         self.comment_starts: list[int] = []
         self.parents: dict[ast.AST, ast.AST] = {}
+        self._statements: dict[ast.AST, ast.AST] = {}
         self.groups: dict[ast.AST, Span] = {}  # a node with the parentheses that only group it
         self.fields: dict[ast.AST, Field] = {}
         self.decorator_starts: dict[ast.AST, int] = {}
@@ -36,6 +37,16 @@ class Parsed:
 
     def parent(self, node: ast.AST) -> ast.AST | None:
         return self.parents.get(node)
+
+    def statement(self, node: ast.AST) -> ast.AST:
+        """The innermost statement that holds a node, or the node if it is one."""
+        path = []
+        while not isinstance(node, ast.stmt | ast.Module) and node not in self._statements:
+            path.append(node)
+            node = self.parents[node]
+        found = self._statements.get(node, node)
+        self._statements.update(dict.fromkeys(path, found))  # long chains are climbed once
+        return found
 
     def span(self, node: ast.AST) -> Span:
         """As in `ast`, this leaves out decorators and parentheses that only group."""

@@ -1,0 +1,40 @@
+"""Walking trees, faster than `ast` does: analysis asks about the same statements many times."""
+
+import ast
+from typing import Any
+
+_NOT_NODES = ("ctx", "op", "ops", "id", "attr", "arg", "name", "kind", "type_comment")
+
+
+class _ChildFields(dict[type, tuple[str, ...]]):
+    def __missing__(self, kind: Any) -> tuple[str, ...]:
+        fields = () if kind is ast.Constant else kind._fields
+        self[kind] = tuple(name for name in fields if name not in _NOT_NODES)
+        return self[kind]
+
+
+_FIELDS = _ChildFields()
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, without operators and contexts."""
+    found: list[ast.AST] = []
+    for name in _FIELDS[type(node)]:
+        child = getattr(node, name, None)
+        if type(child) is list:
+            found += [entry for entry in child if isinstance(entry, ast.AST)]
+        elif isinstance(child, ast.AST):
+            found.append(child)
+    return found
+
+
+def walk(node: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, without operators and contexts. A parsed statement's is kept."""
+    found = node.__dict__.get("walked")
+    if found is None:
+        found = [node]
+        for part in found:
+            found += children(part)
+        if isinstance(node, ast.stmt) and hasattr(node, "span"):
+            node.__dict__["walked"] = found
+    return found
