@@ -240,6 +240,8 @@ class Conversion:
             text = render(
                 binding, self, tested and self.mode == UNSHARED, self._statements.get(node)
             )
+        if node in self._statements:  # a form for a discarded result may give anything
+            text = f"({text}, None)[1]" if binding and binding.result().only(vl.NONE) else text
         self.bridges += not rewritten
         if tested and binding:
             self.uses.append(Use(node, binding, rewritten))
