@@ -35,9 +35,22 @@ def is_complex(node: ast.AST, job: Job) -> bool:
     return value.only(vl.ARRAY) and bool(value.usual) and dt.within(value.usual, dt.COMPLEX)
 
 
+def _stores_repeatedly(nodes: list[ast.AST], job: Job) -> bool:
+    stored = [
+        job.facts.scopes.variable.get(node.value) or ast.dump(node.value)
+        for node in walk_all(nodes)
+        if isinstance(node, ast.Subscript)
+        and isinstance(node.ctx, ast.Store)
+        and job.facts.value(node.slice).dtypes != dt.BOOL
+    ]
+    return len(set(stored)) < len(stored)
+
+
 def guarded_compile(nodes: list[ast.AST], job: Job, options: dict[str, bool]) -> str:
     """`nodes` are the statements to be compiled and the functions that they call."""
     arguments = [PLAIN_COMPILE]
+    if job.options.optimize and _stores_repeatedly(nodes, job):
+        arguments.append(reserved("InPlaceStores"))
     if job.options.optimize and any(is_complex(node, job) for node in walk_all(nodes)):
         arguments.append(reserved("ComplexParts"))
     options = {**options, "pairwise": is_pairwise(nodes, job.facts)}

@@ -8,9 +8,9 @@ from np2torch.analysis.facts import FunctionFacts, Route
 from np2torch.analysis.fusion import is_array
 from np2torch.analysis.liveness import names_bound, names_read
 from np2torch.analysis.scopes import parameters
-
 from np2torch.reshape.job import Job, reserved
 from np2torch.ruleset.loader import load_rules
+from np2torch.ruleset.rule import Rule
 from np2torch.syntax.editor import Editor
 
 NAMESPACE = "xp"
@@ -151,6 +151,9 @@ class Portable:
             if isinstance(func, ast.Attribute) and not origin:
                 return func.attr in _METHODS and not site.uncertain and self._method(call, func)
             return module == "numpy" and self._from_namespace(func, origin, rule.helper)
+        if site and site.route is Route.ANY_ARRAY and (rule := self._rule_named(site.name)):
+            is_numeric = any(isinstance(part, ast.BinOp) for part in ast.walk(call))
+            return is_numeric and self._from_namespace(func, origin, rule.helper)
         if isinstance(func, ast.Attribute) and func.attr == "append":
             self.appends = True
             return facts.value(func.value).only(vl.LIST) and self._accepts(func.value)
@@ -167,6 +170,9 @@ class Portable:
         is_added = isinstance(parent, ast.AugAssign) and parent.value is node
         return is_added or isinstance(parent, ast.BinOp | ast.UnaryOp | ast.Compare)
 
+    def _rule_named(self, name: str) -> Rule | None:
+        return load_rules(self._job.options.rule_files).get(name)
+
     def _are_numbers(self, nodes: list[ast.expr]) -> bool:
         return all(self._facts.value(node).only(vl.NUMBER | vl.STR) for node in nodes)
 
@@ -178,7 +184,7 @@ class Portable:
         return self.on_torch.setdefault(path[-1], reserved(on_torch)) == reserved(on_torch)
 
     def _method(self, node: ast.Call | ast.Attribute, member: ast.Attribute) -> bool:
-        rule = load_rules(self._job.options.rule_files).get(f"numpy.{member.attr}")
+        rule = self._rule_named(f"numpy.{member.attr}")
         if not (rule and rule.helper and self._accepts(member.value)):
             return False
         self._methods.append(node)

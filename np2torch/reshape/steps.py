@@ -35,7 +35,7 @@ class Stepper:
         for traces, group in groupby(block, lambda statement: self._traces(statement, varying)):
             run = list(group) if traces else []
             # Counters and the like stay outside, where they cannot cause a recompilation.
-            while run and (not self._touches_arrays(run[-1]) or self._sets_an_edge(run[-1])):
+            while run and not self._touches_arrays(run[-1]):
                 run.pop()
             while run and not self._touches_arrays(run[0]):
                 run.pop(0)
@@ -44,15 +44,6 @@ class Stepper:
 
     def _touches_arrays(self, statement: ast.stmt) -> bool:
         return self._subject.grains.of(statement) is not Grain.NONE
-
-    def _sets_an_edge(self, statement: ast.stmt) -> bool:
-        """Compiled, a second store to an array costs a pass over all of it."""
-        match statement:
-            case ast.Assign(targets=[ast.Subscript(slice=key)]):
-                parts = key.elts if isinstance(key, ast.Tuple) else [key]
-                is_edge = any(type(self._subject.job.facts.value(p).constant) is int for p in parts)
-                return is_edge and not self._fusion.operations([statement])
-        return False
 
     def _traces(self, statement: ast.stmt, varying: set[str]) -> bool:
         if self._is_clock(statement) or self._fusion.graph_break([statement], self._subject.node):

@@ -106,18 +106,23 @@ class _ForCompiler(torch.overrides.TorchFunctionMode):
                 if view is args[0] and view.ndim and view.is_floating_point():
                     result = _OUT_OF_PLACE[_name_of(func)](view, args[1])
                     if result.shape == view.shape and result.is_floating_point():
-                        _picked(x, key)[...] = result
+                        self.store(x, key, result.to(x.dtype))
                         return view
         return _passed_on(func, args, kwargs)
 
     def assign(self, x: torch.Tensor, key: list[Any], value: Any) -> None:
         # `x[key] += y` ends by storing the view where it already is.
         if not any(view is value and base is x and at == key for view, base, at in self.views):
-            _picked(x, key)[...] = value
+            self.store(x, key, value)
+
+    def store(self, x: torch.Tensor, key: list[Any], value: Any) -> None:
+        _picked(x, key)[...] = value
 
 
 def _traceable(function: Any, modes: Any, on_trace: Any) -> Any:
     """`function` under the modes, with a code object, and so a cache of graphs, of its own."""
+    if not any(issubclass(mode, _ForCompiler) for mode in modes):
+        modes = (_ForCompiler, *modes)
     on_trace = torch.compiler.assume_constant_result(on_trace)
 
     def under(remaining: Any, args: Any, kwargs: Any) -> Any:
@@ -133,7 +138,7 @@ def _traceable(function: Any, modes: Any, on_trace: Any) -> Any:
         with torch._dynamo.error_on_graph_break(True):
             on_trace()
             try:
-                return under((_ForCompiler, *modes), args, kwargs)
+                return under(modes, args, kwargs)
             except Exception:
                 torch._dynamo.graph_break()  # the caller runs it eagerly, to raise it for real
 

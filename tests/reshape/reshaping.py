@@ -5,9 +5,9 @@ import textwrap
 
 import numpy as np
 import torch
-from np2torch.translate import translate_text
 
 from np2torch.model import Options
+from np2torch.translate import translate_text
 
 
 class Port:

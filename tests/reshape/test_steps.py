@@ -11,8 +11,8 @@ def f(u, rate, steps):
     for t in range(steps):
         spare = u.copy()
         # Only the interior moves.
-        u[1:-1] = spare[1:-1] + rate * (spare[2:] - 2 * spare[1:-1] + spare[:-2])  # heat
-        u[0] = 0
+        u[1:-1] = spare[1:-1] + rate * (spare[2:] - 2 * spare[1:-1] + spare[:-2])
+        u[0] = 0  # a cold wall
     return u
 """
 
@@ -22,8 +22,8 @@ def f(u, rate, steps):
 def test_the_body_moves_with_its_comments(dtype, steps):
     port = Port(DIFFUSION)
     port.check(sample(9, dtype=dtype), 0.1, steps)
-    assert "for t in range(steps):\n        _f_step(u, rate)\n        u[0] = 0\n" in port.text
-    assert port.text.count("# Only the interior moves.") == port.text.count("# heat") == 1
+    assert "for t in range(steps):\n        _f_step(u, rate)\n" in port.text
+    assert port.text.count("# Only the interior moves.") == port.text.count("# a cold wall") == 1
     assert port.has_note("reshaped", "`spare`, which was never read")
 
 

@@ -9,6 +9,7 @@ from np2torch.runtime import compiling
 from np2torch.runtime.compiling import when_large
 from np2torch.runtime.complex_parts import ComplexParts
 from np2torch.runtime.guard import NumPyDtypes
+from np2torch.runtime.slice_stores import InPlaceStores
 
 LARGE = 100_000
 
@@ -217,3 +218,14 @@ def test_with_inductor_a_copy_stays_apart_from_its_original():
 
     actual = when_large(torch.compile)(write_to_both)(ramp())
     torch.testing.assert_close(actual, write_to_both(ramp()))
+
+
+@pytest.mark.skipif(not compiling._has_cpp_compiler(), reason="needs a C++ compiler")
+def test_with_inductor_a_second_store_reads_old_values():
+    def sweep(m):
+        m[:-2, -1] = 2
+        m[2:, :-2] -= 0.5 * m[:-2, 1:-1]
+        return m
+
+    actual = when_large(torch.compile, InPlaceStores)(sweep)(ramp().view(250, 400))
+    torch.testing.assert_close(actual, sweep(ramp().view(250, 400)))
