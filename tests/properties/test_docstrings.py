@@ -23,7 +23,10 @@ LEFT_OUT = {
     "numpy.quantile": (r"^assert not", "NumPy documents an overwritten input as undefined"),
     "numpy.partition": (r"^p2?(\[|$)", "ties in an unstable sort: each part's order is open"),
     "numpy.unique_values": (r"^np\.unique_values\(", "NumPy documents the order as arbitrary"),
-    "numpy.linalg.inv": (r"^inv\(a\)", "rounding: one of the matrices is singular but for it"),
+    "numpy.linalg.inv": (
+        r"^(a @ )?inv\(a\)",
+        "rounding: one of the matrices is singular but for it",
+    ),
     # Differences that the promise does not excuse.
     "ndarray.flat": (r"^type\(x\.flat\)", "the iterator's class is a helper's"),
     "numpy.promote_types": (r"^p\(", "a string dtype raises if the function has been aliased"),
