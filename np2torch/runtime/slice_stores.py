@@ -4,7 +4,7 @@ from typing import Any
 
 import torch
 
-from np2torch.runtime.tracing import _ForCompiler, _picked
+from np2torch.runtime.tracing import _ForCompiler, _lasting_copy, _picked
 
 
 class InPlaceStores(_ForCompiler):
@@ -28,4 +28,5 @@ class InPlaceStores(_ForCompiler):
             along = _picked(torch.arange(size, device=x.device), [part])
             later -= 0 if type(part) is int else 1
             positions.append(along if type(part) is int else along.view([-1] + [1] * later))
-        x.index_put_(positions, value.to(x.device).expand(target.shape))
+        # Inductor finishes a value that reads `x` before storing it, unless it is a mere view.
+        x.index_put_(positions, _lasting_copy(value.to(x.device)).expand(target.shape))

@@ -225,6 +225,7 @@ def test_with_inductor_a_second_store_reads_old_values():
     def sweep(m):
         m[:-2, -1] = 2
         m[2:, :-2] -= 0.5 * m[:-2, 1:-1]
+        m[1:200, 2:200] = m.T[:199, 1:199].clone()
         return m
 
     actual = when_large(torch.compile, InPlaceStores)(sweep)(ramp().view(250, 400))
