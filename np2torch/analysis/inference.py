@@ -64,7 +64,7 @@ class Inference:
         self._pending: dict[FunctionFacts, None] = {}
         self._visits: dict[FunctionFacts, int] = {}
         # The memory of what is stored in attributes, by their label or its start.
-        self.stored_views: dict[str, frozenset[str]] = defaultdict(frozenset)
+        self.stored_views: dict[tuple[str, FunctionFacts], frozenset[str]] = defaultdict(frozenset)
         self._globals: dict[Variable, Value] = {}
         self._active: list[FunctionFacts] = []
         self._stores: dict[str, list[ast.Attribute]] = {
@@ -99,9 +99,11 @@ class Inference:
         written = {
             label for function in self.facts.functions.values() for label in function.written
         }
-        for place, memory in self.stored_views.items():
+        for (place, function), memory in self.stored_views.items():
             if any(label == place or mem.ATTRIBUTE == place == label[:5] for label in written):
+                self._active.append(function)
                 self.views.flag(memory, (mem.STALE,))
+                self._active.pop()
 
     def revisit(self, *functions: FunctionFacts) -> None:
         self._pending |= dict.fromkeys(functions)
@@ -276,7 +278,7 @@ class Inference:
         own = class_of_receiver(node.value, self.facts)
         base = self.facts.value(node.value)
         owners = [own] if own else self.classes_of(base) or self.classes_with_attribute(node.attr)
-        self.stored_views[mem.ATTRIBUTE + node.attr] |= value.memory
+        self.stored_views[mem.ATTRIBUTE + node.attr, frame.function] |= value.memory
         value = value.everywhere(lambda v: v._replace(symbol=None, memory=frozenset()))
         for cls in owners:
             self.grow((cls.family, node.attr), value if own else vl.unguarded(value))
@@ -344,7 +346,7 @@ class Inference:
         if isinstance(node, ast.Subscript) or (rule and rule.findings):
             code = "negative-stride"
         obstacle = Obstacle(node, code, "something is written through this view, or under it")
-        for function in (placement.function_at(self, node), *self._active[-1:]):
+        for function in (placement.function_at(self, node), self._active[-1]):
             if obstacle not in function.imposed:
                 function.imposed.append(obstacle)
 

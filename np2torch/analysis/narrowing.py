@@ -35,6 +35,10 @@ def _narrow(frame: Frame, environment: Environment, test: ast.expr, truth: bool)
             if isinstance(other, ast.Constant) and other.value is None:
                 is_none = isinstance(test.ops[0], ast.Is) == truth
                 _restrict(frame, environment, subject, vl.NONE if is_none else ~vl.NONE)
+        case ast.Call() if truth and frame.facts.origin(test.func) == _LOOP_CHECK:
+            listed = [k.value for k in test.keywords if k.arg in ("reads", "writes")]
+            for entry in (e for group in listed for e in getattr(group, "elts", ())):
+                _apply_loop_check(frame, environment, entry)
         case ast.Call(args=[subject, classes]) if frame.facts.origin(test.func) == _ISINSTANCE:
             origins = [frame.facts.origin(c) or "" for c in getattr(classes, "elts", [classes])]
             if origins == ["numpy.ndarray"] and truth:
@@ -45,6 +49,16 @@ def _narrow(frame: Frame, environment: Environment, test: ast.expr, truth: bool)
 
 
 _ISINSTANCE = "builtins.isinstance"
+_LOOP_CHECK = "np2torch.vectorisable"
+
+
+def _apply_loop_check(frame: Frame, environment: Environment, entry: ast.expr) -> None:
+    """A bare name is a scalar, and `(array, least lengths...)` gives the array's rank."""
+    if not isinstance(entry, ast.Tuple):
+        return _restrict(frame, environment, entry, vl.TENSOR | vl.NUMBER, rk.SCALAR)
+    array, *lengths = entry.elts
+    if lengths and getattr(lengths[0], "value", None) is not ...:
+        _restrict(frame, environment, array, vl.TENSOR, rk.exactly(len(lengths)))
 
 
 def _restrict(

@@ -16,6 +16,7 @@ from np2torch.analysis.definitions import (
 from np2torch.analysis.facts import Facts, FunctionFacts, Obstacle
 from np2torch.analysis.names import HELPERS, RESERVED, library
 from np2torch.analysis.scopes import parameters
+from np2torch.syntax.walking import walk
 
 if TYPE_CHECKING:
     from np2torch.analysis.inference import Inference
@@ -112,6 +113,8 @@ def settle(run: Inference) -> None:
     top = facts.top
     if not run.top_stays and (top.obstacles or top.imposed or _globals_meet_numpy(run)):
         run.top_stays = True
+        for function in functions:  # so that a later run comes to the same conclusion
+            function.imposed += function.obstacles if function.reads_globals else []
         run.restart()
     if not facts.faced and any(_shares_attributes(f) for f in functions if f.left and f.has_self):
         facts.faced = run.top_stays = True
@@ -228,10 +231,25 @@ def _shows_arrays(run: Inference, function: FunctionFacts, unused_import: bool) 
     if not run.facts.imports_numpy:
         return False
     # A module that imports NumPy and never names it works on arrays that it is given.
-    hints = us.ITEM_ARITHMETIC if unused_import else 0
+    hints = us.ITEM_ARITHMETIC if unused_import or _computes_on_entries(function) else 0
     return RESERVED in run.parsed.source(function.node) or any(
         usage.shows_array or (usage.has(hints) and not usage.has(us.NOT_ARRAY))
         for usage in function.usage.values()
+    )
+
+
+def _computes_on_entries(function: FunctionFacts) -> bool:
+    """Whether a loop multiplies, divides or subtracts the entries of a parameter."""
+    if not any(usage.has(us.ITEM_ARITHMETIC) for usage in function.usage.values()):
+        return False
+    loops = [node for node in walk(function.node) if isinstance(node, ast.For | ast.While)]
+    return any(
+        isinstance(part, ast.Subscript) and getattr(part.value, "id", "") in function.usage
+        for loop in loops
+        for node in walk(loop)
+        if isinstance(node, ast.BinOp)
+        and isinstance(node.op, ast.Mult | ast.Div | ast.Sub | ast.Pow)
+        for part in walk(node)
     )
 
 

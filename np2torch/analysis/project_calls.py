@@ -71,7 +71,7 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
     escaped = Value(vl.TENSOR, memory=in_caller(function.escaped))
     frame.escaped |= escaped.memory
     if function.has_self:
-        run.stored_views[mem.ATTRIBUTE] |= escaped.memory
+        run.stored_views[mem.ATTRIBUTE, frame.function] |= escaped.memory
     frame.watch(frozenset(label for label in escaped.memory if not label.startswith(mem.ENTRIES)))
     if function.internal:
         frame.escape(escaped)

@@ -198,7 +198,7 @@ class UsageFinder:
         if name not in self._rules.methods and name not in self._rules.attributes:
             return Usage(NOT_ARRAY | (AS_ITSELF if name in libraries.CONTAINER_METHODS else 0))
         if name in libraries.SHARED_ATTRIBUTES:
-            return Usage(AS_ITSELF)
+            return Usage(AS_ITSELF | (KEPT_AS_GIVEN if name == "sort" else 0))
         call = self._parent(node)
         called = isinstance(call, ast.Call) and call.func is node
         if called and name not in self._rules.methods:
@@ -226,6 +226,8 @@ class UsageFinder:
             flags |= ITEM_ARITHMETIC
         if isinstance(node.slice, ast.Slice):
             flags |= inner.flags & (ARRAY_LIKE | ARRAY_SYNTAX | NO_LIST | AS_ITSELF)
+            if inner.has(NO_LIST) and inner.has(ARITHMETIC):  # no list's slice does arithmetic
+                flags |= ARRAY_SYNTAX
         return Usage(flags, rank)
 
     def _iterated(self, loop: ast.For | ast.comprehension) -> int:

@@ -74,6 +74,7 @@ def _stays_in_place(port: Port, node: ast.AugAssign, old: Value) -> bool:
     found = operators.plan(node.op, target, operand)
     # The result takes the target's dtype, so promotion matters only among whole numbers.
     differs = (found.promotes or any(found.widened)) and bool(target.usual & dt.EXACT)
+    differs |= found.promotes and operand.only(vl.BOOL)
     if found.opaque or isinstance(node.op, ast.MatMult) or (differs and not port.always_guarded):
         return False
     # An entry is computed apart and then stored, so its dtype may be narrower than the result's.
