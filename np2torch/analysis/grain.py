@@ -160,9 +160,20 @@ class Grains:
             if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store)
         ]
         reads = max((self.of(_read_by(part)) for part in parts), default=Grain.NONE)
-        if reads is Grain.UNSURE or Grain.BULK in stores:
-            return Grain.BULK
+        if reads is Grain.UNSURE:
+            reads = Grain.FINE if self._are_scalars(parts) else Grain.BULK
         return max([reads, *stores])
+
+    def _are_scalars(self, parts: list[ast.AST]) -> bool:
+        """Whether the ranks say so, or a variable is recorded as one entry of a vector."""
+        for part in parts:
+            match part:
+                case ast.Assign([ast.Subscript(ast.Name() as record)], ast.Name() as name):
+                    may_be_vector = self._facts.value(record).ranks & rk.exactly(1)
+                    if may_be_vector and record.id in self._names and self.of(name) is Grain.UNSURE:
+                        return True
+        values = map(self._facts.value, walk_all(parts))
+        return not any(is_array(value) and value.ranks & rk.DIMENSIONED for value in values)
 
     def only_tiny_arrays(self) -> bool:
         """Whether nothing shows that it meets an array that is not tiny."""

@@ -8,10 +8,12 @@ from np2torch.analysis.facts import FunctionFacts, Route
 from np2torch.analysis.fusion import is_array
 from np2torch.analysis.liveness import names_bound, names_read
 from np2torch.analysis.scopes import parameters
+from np2torch.reshape.decorators import out_argument
 from np2torch.reshape.job import Job, reserved
 from np2torch.ruleset.loader import load_rules
 from np2torch.ruleset.rule import Rule
 from np2torch.syntax.editor import Editor
+from np2torch.syntax.precedence import ATOM
 
 NAMESPACE = "xp"
 _LONGEST_CALLEE = 30  # lines, since it is repeated
@@ -45,6 +47,7 @@ class Portable:
         self.handed: dict[str, str] = {}  # the parameter for each global and `self.` attribute
         self.callees: list[ast.FunctionDef] = []
         self.appends = False
+        self._outs: list[ast.Call] = []  # which pass `out` by position
         self._renames: list[tuple[ast.AST, str]] = []
         self._methods: list[ast.Call | ast.Attribute] = []
 
@@ -143,6 +146,15 @@ class Portable:
         if site and site.route is Route.RULE and (rule := site.rule):
             if rule.stays or rule.writes or not site.binding:
                 return False
+            given = [rule.by_name.get(keyword.arg or "") for keyword in call.keywords]
+            if any(
+                parameter and parameter.implied and parameter is not rule.out for parameter in given
+            ):
+                return False  # the helpers take no `where` or `dtype`
+            if (out := out_argument(call, self._job)) and out in call.args:
+                if out is not call.args[-1] or not isinstance(out, ast.Name) or not origin:
+                    return False
+                self._outs.append(call)
             view = site.binding.view()
             if view and view[0] == "stale" and not self._is_operand(call):
                 return False
@@ -214,6 +226,8 @@ class Portable:
     def apply(self, editor: Editor) -> None:
         for node, code in self._renames:
             editor.replace(node, code)
+        for call in self._outs:
+            editor.replace(call.args[-1], f"out={editor.code(call.args[-1])}", ATOM)
         for node in self._methods:  # found inner first
             member = node.func if isinstance(node, ast.Call) else node
             assert isinstance(member, ast.Attribute)

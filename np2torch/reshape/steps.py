@@ -99,7 +99,8 @@ class Stepper:
         subscripts = [node for node in walk_all(run) if isinstance(node, ast.Subscript)]
         takes_entries = any(grains.of(node) is Grain.FINE for node in subscripts)
         is_whole = self._fusion.operations(loop.body) == self._fusion.operations(run)
-        if Grain.BULK not in parts or (takes_entries and not is_whole):
+        is_sure = Grain.BULK in parts or self._fusion.shows_arrays(self._fuser.reached(run))
+        if not is_sure or (takes_entries and not (is_whole and Grain.BULK in parts)):
             needed = _MANY
         elif is_whole and any(isinstance(node.ctx, ast.Store) for node in subscripts):
             needed = _FEW_IN_PLACE

@@ -13,6 +13,7 @@ import torch
 from np2torch.runtime.casts import _common_device, _from_ndarray, _has_tensor_form, element
 from np2torch.runtime.exact_operators import _UPDATES, _update_tensor
 from np2torch.runtime.guard import NumPyDtypes, _tensors_among
+from np2torch.runtime.operators import write_into
 from np2torch.runtime.tensor_memory import _has_values, _may_overlap, _needs_gradient, _numpy_form
 
 host_numpy = np  # what `xp` is while a loop runs on the host
@@ -106,11 +107,19 @@ def _run_on_torch(function: Any, args: Any, namespace: dict[str, Any]) -> Any:
         return function(*args, **namespace)
 
 
+def _taking_out(helper: Any) -> Any:
+    def call(*args: Any, out: Any = None, **kwargs: Any) -> Any:
+        result = helper(*args, **kwargs)
+        return result if out is None else write_into(out, result)
+
+    return call if callable(helper) else helper
+
+
 def on_host(
     *written: str, long: bool = False, cpu_only: bool = False, **on_torch: Any
 ) -> Callable[[Any], Any]:
     """Run a loop on NumPy views; with gradients, on tensors and with `on_torch` as its `xp`."""
-    xp = SimpleNamespace(**on_torch)
+    xp = SimpleNamespace(**{name: _taking_out(value) for name, value in on_torch.items()})
     xp.linalg = xp.fft = xp
     namespace = {"xp": xp} if on_torch else {}
 

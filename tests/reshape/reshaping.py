@@ -1,6 +1,7 @@
 """Convert a snippet, and run it beside the original."""
 
 import copy
+import functools
 import textwrap
 
 import numpy as np
@@ -9,12 +10,14 @@ import torch
 from np2torch.model import Options
 from np2torch.translate import translate_text
 
+translated = functools.cache(translate_text)
+
 
 class Port:
     def __init__(self, source, **options):
         self.source = "import numpy as np\n\n" + textwrap.dedent(source)
         self.options = Options(traceback=True, **options)
-        self.translation = translate_text(self.source, self.options)
+        self.translation = translated(self.source, self.options)
         self.text = self.translation.text
 
     def notes(self, code):
@@ -36,9 +39,10 @@ class Port:
         ]
         narrow = any(np.asarray(x).dtype in (np.float32, np.int16) for x in args)
         assert_same([self.load(name)(*tensors), tensors], [expected, arrays], narrow)
-        assert translate_text(self.text, self.options).text == self.text
+        assert translated(self.text, self.options).text == self.text
 
 
+@functools.cache
 def load(text):
     namespace = {"__name__": "subject"}
     exec(compile(text, "subject.py", "exec"), namespace)

@@ -97,3 +97,34 @@ def test_near_twins_are_not_moved(statement):
     port = Port(f"{head}        {statement}\n    return x\n")
     port.check(sample(40))
     assert not is_on_host(port)
+
+
+def test_a_recurrence_on_scalars():
+    port = Port("""
+        def f(angle, steps):
+            speed, path = 0.0, np.zeros(steps)
+            for i in range(steps):
+                speed = speed - 0.1 * np.sin(angle)
+                angle = angle + 0.1 * speed
+                path[i] = angle
+            return path, speed
+        """)
+    port.check(0.3, 40)
+    assert is_on_host(port)
+
+
+@pytest.mark.parametrize("size", [6, 40])
+def test_arrays_that_keep_shrinking(size):
+    port = Port("""
+        def f(x):
+            x, places, ages = np.array(x), np.arange(len(x)), np.zeros(len(x))
+            for age in range(20):
+                np.multiply(x, 1.5, x)
+                young = np.abs(x) < 9
+                ages[places[young]] = age
+                places = places[young]
+                x = x[young]
+            return ages, x
+        """)
+    port.check(sample(size))
+    assert "cpu_only=True" in port.text
