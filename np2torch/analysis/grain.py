@@ -58,6 +58,10 @@ class Grains:
 
     def _bind(self, node: ast.AST) -> None:
         match node:
+            case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+                for target, value in zip(targets, values):
+                    self._bind(ast.Assign([target], value))
+                return
             case ast.Assign(targets=targets, value=value):
                 grain = self.of(value)
                 if self._facts.value(value).ranks == rk.SCALAR:
