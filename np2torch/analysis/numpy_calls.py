@@ -219,7 +219,8 @@ def _stores_anything(frame: Frame, node: ast.Call, binding: Binding) -> bool:
     if len(binding.given) != 1 or binding.method or binding.view() or not node.args:
         return False
     parameter, value = binding.given[0][0], frame.facts.value(node.args[0])
-    if parameter.kind or not takes_array(binding.rule, parameter) or not value.holds(vl.STR):
+    copies = binding.rule.helper in ("new_array", "array_copy")
+    if not copies or not takes_array(binding.rule, parameter) or not value.holds(vl.STR):
         return False
     user = frame.run.parsed.parent(node)
     stored = isinstance(user, ast.Assign) and not isinstance(user.targets[0], ast.Name)

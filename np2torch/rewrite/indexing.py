@@ -99,8 +99,10 @@ def _advanced(port: Port, node: ast.expr) -> bool:
 def _selects_otherwise(port: Port, node: ast.Subscript, base: Value) -> bool:
     nodes = index_nodes(node)
     if base.may_be(vl.NDARRAY):  # NumPy would take a tensor of one entry for an integer
-        if any(port.value(n).holds(vl.TENSOR) and _advanced(port, n) for n in nodes):
-            return True
+        for part, value in zip(nodes, map(port.value, nodes)):
+            is_array = value.ranks & rk.DIMENSIONED and not value.may_be(vl.INT)
+            if value.holds(vl.TENSOR) and (is_array or _advanced(port, part)):
+                return True
     if not base.may_be(vl.TENSOR) or port.always_guarded:
         return False
     if not all(_is_plain_index(port.value(n), len(nodes) == 1) for n in nodes):

@@ -71,7 +71,9 @@ def shown(value: Any) -> Any:
 def hashable(value: Any) -> Any:
     """`value` with 0-d tensors, which hash by identity, as NumPy's scalars."""
     if isinstance(value, torch.Tensor):
-        return value if value.ndim else _numpy_description(value.dtype).type(value.item())
+        if value.ndim or value.dtype == torch.bool:  # torch takes no `np.bool` for an index
+            return value if value.ndim else value.item()
+        return _numpy_description(value.dtype).type(value.item())
     if type(value) is tuple:
         return tuple(map(hashable, value))
     if isinstance(value, tuple) and hasattr(value, "_make"):
