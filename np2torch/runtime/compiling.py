@@ -53,8 +53,8 @@ class _Graphs:
         self.function, self.limit, self.replays = function, limit, "mode" in settings
         self.count, self.traced, self.failed = 0, False, False
         body = _traceable(function, modes, lambda: setattr(self, "traced", True))
-        for mode in modes:
-            settings |= {"options": mode.options} if hasattr(mode, "options") else {}
+        options = {name: value for m in modes for name, value in getattr(m, "options", {}).items()}
+        settings |= {"options": options} if options and not self.replays else {}
         self.run = compiler(body, **settings)
 
     def _compiled(self, args: Any, kwargs: Any) -> Any:

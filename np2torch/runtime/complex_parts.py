@@ -23,6 +23,9 @@ def _is_complex_operand(x: Any) -> bool:
 class ComplexParts(torch.overrides.TorchFunctionMode):
     """While tracing, compute on real and imaginary parts; unused complex results then vanish."""
 
+    # Otherwise inductor does not vectorise a loop that reads interleaved parts.
+    options = {"cpp.enable_tiling_heuristics": False}
+
     def __init__(self) -> None:
         super().__init__()
         self.known: list[tuple[Any, Any, Any]] = []
@@ -31,7 +34,10 @@ class ComplexParts(torch.overrides.TorchFunctionMode):
         for whole, re, im in self.known:
             if whole is x:
                 return re, im
-        return (x.real, x.imag) if _is_complex_operand(x) else (x, 0.0)
+        if isinstance(x, torch.Tensor) and x.is_complex():
+            self.known.append((x, x.real, x.imag))
+            return self.known[-1][1:]
+        return (x.real, x.imag) if isinstance(x, complex) else (x, 0.0)
 
     def joined(self, re: Any, im: Any) -> torch.Tensor:
         re, im = torch.broadcast_tensors(re, im)

@@ -18,7 +18,9 @@ def _over_leading_axes(mask: Any, x: torch.Tensor) -> torch.Tensor:
 def keep_where(x: Any, mask: Any, other: int = 1) -> torch.Tensor:
     """`x[mask]` in place, with a harmless value elsewhere so that no gradient is NaN."""
     x = as_tensor(x)
-    return torch.where(_over_leading_axes(mask, x), x, x.new_full((), other))
+    return torch.where(
+        _over_leading_axes(mask, x), x, bool(other) if x.dtype == torch.bool else other
+    )
 
 
 def assign_where(x: torch.Tensor, mask: Any, value: torch.Tensor) -> None:

@@ -23,7 +23,7 @@ class Compiler:
     def __call__(self, function, **settings):
         return torch.compile(function, backend=self.backend, **settings)
 
-    def backend(self, graph, inputs):
+    def backend(self, graph, inputs, **settings):
         self.graphs.append(graph)
 
         def run(*args):
