@@ -29,4 +29,4 @@ class InPlaceStores(_ForCompiler):
             later -= 0 if type(part) is int else 1
             positions.append(along if type(part) is int else along.view([-1] + [1] * later))
         # Inductor finishes a value that reads `x` before storing it, unless it is a mere view.
-        x.index_put_(positions, _lasting_copy(value.to(x.device)).expand(target.shape))
+        x.index_put_(tuple(positions), _lasting_copy(value.to(x.device)).expand(target.shape))
