@@ -88,9 +88,13 @@ def _simpler(node):
 
 def _smaller_texts(text):
     tree = ast.parse(text)
+    loops = [node for node in ast.walk(tree) if isinstance(node, ast.While)]
+    in_loops = {node for loop in loops for node in ast.walk(loop)}
     for parent in ast.walk(tree):
         for field, held in ast.iter_fields(parent):
             if field in ("annotation", "targets", "target"):
+                continue
+            if parent in in_loops:  # a `while` must still end
                 continue
             for index, node in reversed(list(enumerate(held if type(held) is list else [held]))):
                 returned = isinstance(parent, ast.List) and parent.col_offset == len("    return ")
