@@ -50,9 +50,7 @@ def find_fault(program, twice=True):
     except Exception as error:
         place = traceback.extract_tb(error.__traceback__)[-1]
         return Fault(f"crash: {place.name} {error!r} at {place.filename}:{place.lineno}")
-    takes_tensors = re.search(
-        r"^@(accepts_arrays|numpy_compatible).*\ndef subject", converted, re.M
-    )
+    takes_tensors = re.search(r"^@(?!stays_on_numpy).*\ndef subject", converted, re.M)
     for call in program.calls:
         expected = run(program.text, call, strict=True)
         if isinstance(expected.error, Warning | _BROKEN_BY_SHRINKING):
