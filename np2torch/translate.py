@@ -14,10 +14,11 @@ from np2torch.ruleset.loader import load_rules
 from np2torch.syntax.editor import Editor
 from np2torch.syntax.limits import with_deep_stack
 from np2torch.syntax.parser import Parsed, parse, parses
+from np2torch.syntax.shelf import SHELF
 
 
 def translate(unit: Unit, surroundings: Surroundings, options: Options) -> Translation:
-    parsed = parse(unit.text)
+    parsed = SHELF.take(unit.text)
     if skips_file(parsed):
         return Translation(unit.text)
     # After an internal error, the function stays on NumPy and the rest is planned round it.

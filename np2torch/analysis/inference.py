@@ -245,6 +245,7 @@ class Inference:
         """A global, a class attribute, or a variable of an enclosing function."""
         value = self.read(variable, frame)
         if variable.scope.function().parent:
+            value = value._replace(memory=frozenset(mem.captured(label) for label in value.memory))
             runs_later = frame.in_lambda or not frame.function.internal
             return vl.unguarded(value) if runs_later else value
         if variable.scope.is_class and not value.kinds:
@@ -323,6 +324,9 @@ class Inference:
             call = self.parsed.parent(call)
         if not isinstance(call, ast.Call):
             return False
+        if not isinstance(node, ast.Call) and isinstance(call.func, ast.Attribute):
+            if self.is_bridged_already(call) and self.facts.origin(call.func) is None:
+                return True  # an argument of a draw from a generator
         callee = getattr(call.func, "func", call.func)
         origin = self.facts.origin(callee)
         return origin in (_ADOPTERS if isinstance(node, ast.Call) else _BRIDGES)

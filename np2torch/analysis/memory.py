@@ -9,6 +9,7 @@ from np2torch.analysis.values import Value
 
 # Labels for storage.
 ARGUMENT, ATTRIBUTE, GLOBAL, FRESH = "arg:", "attr:", "global:", "new:"
+CAPTURED = "outer:"
 OUTSIDE = frozenset({"outside"})
 # Labels for the place where a view was made, which start with `@`.
 ELEMENT = "@element:"  # a copy in NumPy, a view in torch
@@ -23,6 +24,11 @@ _SPOILED = "@spoiled"
 
 def storage(memory: frozenset[str]) -> frozenset[str]:
     return frozenset(label for label in memory if label[0] != "@")
+
+
+def captured(label: str) -> str:
+    """The label as a nested function knows it, apart from those of its own parameters."""
+    return CAPTURED + label if label.startswith((ARGUMENT, CAPTURED)) else label
 
 
 def is_local(memory: frozenset[str]) -> bool:

@@ -119,6 +119,7 @@ def function(frame: Frame, node: ast.Call, origin: str) -> Value:
     if origin in ERROR_STATES and _raises_on_errors(frame, node):
         frame.stay(node, "error-state", "torch does not raise on floating-point errors")
     if frame.run.is_bridged_already(node) and (rule is None or rule.stays):
+        _leave_direct_arguments(frame, node)
         return vl.OUTSIDE
     if rule is None:
         method = origin.count(".") == 2 and frame.rules.get(origin.rpartition(".")[0])
@@ -147,6 +148,7 @@ def method(frame: Frame, node: ast.Call, callee: ast.Attribute, base: Value) -> 
 def generator_method(frame: Frame, node: ast.Call, callee: ast.Attribute) -> Value:
     rule = frame.rules.get(f"numpy.random.Generator.{callee.attr}")
     if rule is None or frame.run.is_bridged_already(node):
+        _leave_direct_arguments(frame, node)
         return vl.OUTSIDE
     generator = Argument(callee.value, Value(vl.RANDOM))
     return _by_rule(frame, node, rule, bound(frame, node, rule, generator))
@@ -165,13 +167,16 @@ def _by_rule(
     if (code := _exotic_argument(frame, node, binding)) is not None:
         if code == "foreign-array" and binding and not binding.given[0][0].kind and base is None:
             _leave_arguments(frame, node)  # `np.asarray` takes the array out of a DataFrame
+            frame.facts.sites[node] = Site(Route.RAW_BRIDGE, rule.name)
             return vl.released(vl.tensor(ranks=rk.DIMENSIONED))
         if (
             any(differs_in_torch(frame.facts.value(given)) for given in _computed(frame, node))
             or base
         ):
             frame.stay(node, code, f"`{rule.name}` makes or takes a value with no tensor form")
-        frame.facts.sites[node] = Site(Route.PLAIN, rule.name, code=code)
+        # Where the text does not show why it stays, a bridge tells a later run to leave it.
+        route = Route.PLAIN if _spells_out_exotic(frame, node) else Route.RAW_BRIDGE
+        frame.facts.sites[node] = Site(route, rule.name, code=code)
         _leave_arguments(frame, node)
         return vl.exotic(code)
     if binding is None and has_stars(node) and rule.helper and base is None:
@@ -200,6 +205,21 @@ def _by_rule(
                 if target.startswith("def:"):
                     frame.function.callees[frame.run.by_key[target[4:]]] = True
     return result_of(frame, node, binding)
+
+
+def _spells_out_exotic(frame: Frame, node: ast.Call) -> bool:
+    pending = arguments_of(node)
+    while pending:
+        part = pending.pop()
+        if isinstance(part, ast.Tuple | ast.List):
+            pending += part.elts
+        elif isinstance(part, ast.BinOp):
+            pending.append(part.left)
+        elif isinstance(part, ast.Constant) and isinstance(part.value, str | bytes | None):
+            return True
+        elif frame.facts.origin(part) and as_dtype_value(frame.facts.value(part)).only(vl.EXOTIC):
+            return True
+    return False
 
 
 def _computed(frame: Frame, node: ast.Call) -> list[ast.expr]:

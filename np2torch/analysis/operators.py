@@ -17,7 +17,9 @@ _UNFOLLOWED = vl.OBJECT | vl.FOREIGN
 
 def repeats(operator: ast.AST, sequence: Value, count: Value) -> bool:
     """Whether this is `[0] * n` rather than a product of arrays."""
-    several = len(sequence.items or ()) > 1 and count.may_be(vl.TENSOR)
+    several = (
+        len(sequence.items or (0, 0)) > 1 and sequence.only(vl.SEQUENCE) and count.may_be(vl.TENSOR)
+    )
     scalar = (count.may_be(vl.INT) and not several) or count.ranks == rk.SCALAR
     return isinstance(operator, ast.Mult) and sequence.only(vl.SEQUENCE | vl.STR) and scalar
 

@@ -65,6 +65,8 @@ def prepare(run: Inference) -> None:
     facts.top.native = facts.has_torch and (
         bool(used.get(facts.top, set()) & {"torch"}) or _was_converted(facts, used, run)
     )
+    if _was_converted(facts, used, run) and not facts.faced and not was_faced:
+        run.top_stays = _top_was_left(run)
     for function in functions:
         own = used.get(function, set())
         function.faced = facts.faced
@@ -80,6 +82,30 @@ def prepare(run: Inference) -> None:
 
 def _was_converted(facts: Facts, used: dict[FunctionFacts, set[str]], run: Inference) -> bool:
     return bool(run.inlined) or any(HELPERS in names for names in used.values())
+
+
+def _top_was_left(run: Inference) -> bool:
+    """Whether an earlier run left the code outside functions on NumPy, for whatever reason."""
+    facts = run.facts
+    if "numpy" not in facts.libraries.get(facts.top, ()):
+        return False
+    for variable in facts.scopes.module.variables.values():
+        origin = facts.origin(variable.loads[0]) if variable.loads else None
+        functions = [facts.functions[node] for node in variable.bindings if node in facts.functions]
+        gives_tensors = any(TENSOR_ENTRY in function.decorators for function in functions)
+        if gives_tensors or library(origin) in ("torch", HELPERS):
+            if any(_runs_on_import(run, load) for load in variable.loads):
+                return False
+    return True
+
+
+def _runs_on_import(run: Inference, name: ast.Name) -> bool:
+    """Whether a name is used outside every function, its signature and its decorators."""
+    facts = run.facts
+    node: ast.AST | None = run.parsed.statement(name)
+    while node is not None and node not in facts.functions and node not in facts.skipped:
+        node = run.parsed.parent(node)
+    return node is None
 
 
 def _takes_torch_tensors(run: Inference, function: FunctionFacts) -> bool:

@@ -61,6 +61,8 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
         for label in memory:
             if label.startswith(mem.ARGUMENT):
                 found |= given.get(label.removeprefix(mem.ARGUMENT), vl.NEVER).memory
+            elif label.startswith(mem.CAPTURED) and frame.function is function.outer:
+                found.add(label.removeprefix(mem.CAPTURED))
             elif function.outer or not label.startswith(mem.FRESH):  # a closure shares those
                 found.add(label)
         return frozenset(found)
@@ -158,7 +160,7 @@ def call_export(frame: Frame, node: ast.Call, origin: str, export: Export) -> Va
         frame.facts.sites[node] = Site(route, origin)
         return vl.adopted(export.returns) if export.kind == "function" else BRIDGED
     frame.facts.sites[node] = Site(Route.PROJECT, origin)
-    frame.function.involved |= export.returns.holds(vl.TENSOR) and frame.run.follows_others
+    frame.function.involved |= export.new_tensors and frame.run.follows_others
     values = [frame.facts.value(argument) for argument in arguments_of(node)]
     result = export.returns
     if not all(_is_usual(None, "", value) for value in values):

@@ -2,8 +2,8 @@
 
 import ast
 import sys
-from typing import Any
 from dataclasses import replace
+from typing import Any
 
 from np2torch.analysis import libraries, placement
 from np2torch.analysis import memory as mem
@@ -18,6 +18,7 @@ from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import Options, Unit
 from np2torch.ruleset.loader import load_rules
 from np2torch.syntax.parser import parse
+from np2torch.syntax.shelf import SHELF
 
 _NOT_THE_PROJECT = sys.stdlib_module_names | {"numpy", "torch", HELPERS}
 
@@ -25,6 +26,7 @@ _NOT_THE_PROJECT = sys.stdlib_module_names | {"numpy", "torch", HELPERS}
 class Summarizer:
     def __init__(self, unit: Unit, options: Options) -> None:
         self._unit, self._parsed = unit, parse(unit.text)
+        SHELF.keep(self._parsed)
         # Other modules may call any function, so none takes its facts from this one's calls.
         names = frozenset(n.name for n in self._parsed.tree.body if isinstance(n, ast.FunctionDef))
         surroundings = Surroundings(mentioned=names)

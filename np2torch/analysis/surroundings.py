@@ -24,6 +24,8 @@ class Export(NamedTuple):
     shares_helpers: bool
     # Its module has nothing to do with arrays, or with code that has.
     inert: bool
+    # Whether this run makes it return tensors, which its callers must be converted for.
+    new_tensors: bool
 
 
 @dataclass(frozen=True)
@@ -408,5 +410,7 @@ class ProjectIndex:
                     place[0] in self._faced or other.leaves_numpy_code,
                     summary.package is not None and summary.package == other.package,
                     not any(self._summaries[seen].has_work for seen in self._sees(place[0])),
+                    definition.state != "ported"
+                    and value_from_data(definition.returns).holds(TENSOR),
                 )
         return aliases, exports

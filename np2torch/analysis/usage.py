@@ -176,7 +176,7 @@ class UsageFinder:
             case ast.Assign(targets=[ast.Tuple() | ast.List()]):
                 return Usage(AS_SEQUENCE | NO_NUMBER, 1)
             case ast.Assign(targets=[ast.Subscript(slice=ast.Slice() | ast.Tuple())]):
-                return Usage(ARITHMETIC | (NO_LIST if isinstance(node, ast.BinOp) else 0))
+                return Usage(ARITHMETIC | (NO_LIST if _is_sum_of_parts(node) else 0))
             case ast.Assign(targets=[target]):
                 return self._follow(node, target) or Usage(AS_ITSELF)
             case ast.Return():
@@ -299,6 +299,14 @@ class UsageFinder:
 def _is_text(node: ast.expr) -> bool:
     return isinstance(node, ast.JoinedStr) or (
         isinstance(node, ast.Constant) and isinstance(node.value, str | bytes)
+    )
+
+
+def _is_sum_of_parts(node: ast.AST) -> bool:
+    return (
+        isinstance(node, ast.BinOp)
+        and not isinstance(node.left, ast.List | ast.Tuple)
+        and not isinstance(node.right, ast.List | ast.Tuple)
     )
 
 
