@@ -53,8 +53,11 @@ class _Graphs:
         self.function, self.limit, self.replays = function, limit, "mode" in settings
         self.count, self.traced, self.failed = 0, False, False
         body = _traceable(function, modes, lambda: setattr(self, "traced", True))
-        options = {name: value for m in modes for name, value in getattr(m, "options", {}).items()}
-        settings |= {"options": options} if options and not self.replays else {}
+        # By default threads share loops so short that waiting for each other costs more.
+        options = {"cpp.min_chunk_size": 16384}
+        for mode in modes:
+            options |= getattr(mode, "options", {})
+        settings |= {} if self.replays else {"options": options}
         self.run = compiler(body, **settings)
 
     def _compiled(self, args: Any, kwargs: Any) -> Any:
