@@ -9,7 +9,8 @@ from np2torch.project.cache import Cache, digest
 from np2torch.project.errors import Refusal
 from np2torch.project.jobs import as_translation, imports_only, preload, summary_of, translation_of
 from np2torch.project.settings import Settings
-from np2torch.project.workers import Job, run_jobs
+from np2torch.project.workers import Job, Workers
+from np2torch.syntax.shelf import SHELF
 
 Progress = Callable[[str, int, int], None]  # the stage, files done, files in all
 # Raises a Refusal if a file's new text cannot be saved.
@@ -19,7 +20,7 @@ Acceptor = Callable[[str, Translation], None]
 class Pipeline:
     def __init__(self, settings: Settings, cache: Cache, progress: Progress | None) -> None:
         self._options = settings.options
-        self._workers = settings.jobs
+        self._workers = Workers(settings.jobs)
         self._cache = cache
         self._progress = progress
 
@@ -27,6 +28,15 @@ class Pipeline:
         self, units: dict[str, Unit], selected: set[str], accept: Acceptor
     ) -> dict[str, Translation | Refusal]:
         """The outcome for each selected path."""
+        try:
+            return self._outcomes(units, selected, accept)
+        finally:
+            self._workers.close()
+            SHELF.clear()
+
+    def _outcomes(
+        self, units: dict[str, Unit], selected: set[str], accept: Acceptor
+    ) -> dict[str, Translation | Refusal]:
         from np2torch.analysis.summary import Summary
         from np2torch.analysis.surroundings import ProjectIndex
 
@@ -92,7 +102,7 @@ class Pipeline:
                     jobs.append(Job(path, len(units[path].text), run))
         if len(jobs) > 1:
             preload(self._options)
-        for done, (job, result) in enumerate(run_jobs(jobs, self._workers), 1):
+        for done, (job, result) in enumerate(self._workers.run(jobs), 1):
             results[job.name] = result
             name, key = f"{stage} {job.name}", work[job.name][0]
             if not isinstance(result, Refusal):

@@ -25,57 +25,81 @@ class Job:
     run: Callable[[], Any]  # picklable
 
 
-def run_jobs(jobs: list[Job], workers: int) -> Iterator[tuple[Job, Any]]:
-    """Each job with its result, or with a `Refusal` if its process died, in any order."""
-    sizes = [job.size for job in jobs]
-    workers = min(workers or _cores(), len(jobs))
-    if (workers > 1 and sum(sizes) > _WORTH_A_POOL) or max(sizes, default=0) > _WORTH_A_CAP:
-        return _in_processes(jobs, workers)
-    return ((job, job.run()) for job in jobs)
+class Workers:
+    """Processes last until `close`, since a file's next job goes to the one that has its tree."""
+
+    def __init__(self, count: int) -> None:
+        self._count = count or _cores()
+        self._processes: dict[Any, Any] = {}  # by our end of the pipe
+        self._homes: dict[str, Any] = {}  # by the name of a job
+
+    def run(self, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
+        """Each job with its result, or with a `Refusal` if its process died, in any order."""
+        sizes = [job.size for job in jobs]
+        is_shared = min(self._count, len(jobs)) > 1 and sum(sizes) > _WORTH_A_POOL
+        if is_shared or max(sizes, default=0) > _WORTH_A_CAP:
+            return self._in_processes(jobs)
+        return ((job, job.run()) for job in jobs)
+
+    def close(self) -> None:
+        while self._processes:
+            connection, process = self._processes.popitem()
+            process.kill()
+            process.join()
+            connection.close()
+
+    def _start(self) -> Any:
+        import multiprocessing
+
+        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        ours, theirs = context.Pipe()
+        process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
+        process.start()
+        theirs.close()
+        self._processes[ours] = process
+        return ours
+
+    def _in_processes(self, jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
+        # The standard pools cannot say which job killed a worker, nor go on without it.
+        from multiprocessing.connection import wait
+
+        waiting: dict[Any, list[Job]] = {}  # by home
+        for job in sorted(jobs, key=lambda job: job.size):  # the largest is taken first
+            waiting.setdefault(self._homes.get(job.name), []).append(job)
+        running: dict[Any, Job] = {}
+        while waiting or running:
+            while waiting and len(running) < self._count:
+                idle = [each for each in self._processes if each not in running]
+                connection = max(idle, key=waiting.__contains__) if idle else self._start()
+                running[connection] = job = _next_job(waiting, connection)
+                self._homes[job.name] = connection
+                with contextlib.suppress(ConnectionError):  # then `recv` tells of its death
+                    connection.send(job.run)
+            ready: list[Any] = wait(list(running))
+            for connection in ready:
+                yield running.pop(connection), self._result(connection)
+
+    def _result(self, connection: Any) -> Any:
+        try:
+            return connection.recv()
+        except (EOFError, ConnectionError):
+            process = self._processes.pop(connection)
+            process.join()
+            connection.close()
+            return _death(process.exitcode)
+
+
+def _next_job(waiting: dict[Any, list[Job]], worker: Any) -> Job:
+    """One of the worker's own while they last, then one from the longest queue."""
+    home = worker if worker in waiting else max(waiting, key=lambda home: len(waiting[home]))
+    job = waiting[home].pop()
+    if not waiting[home]:
+        del waiting[home]
+    return job
 
 
 def _cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _in_processes(jobs: list[Job], workers: int) -> Iterator[tuple[Job, Any]]:
-    # The standard pools cannot say which job killed a worker, nor go on without it.
-    import multiprocessing
-    from multiprocessing.connection import wait
-
-    context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    waiting = sorted(jobs, key=lambda job: job.size)  # the largest is taken first
-    processes: dict[Any, Any] = {}
-    running: dict[Any, Job] = {}
-    idle: list[Any] = []
-    try:
-        while waiting or running:
-            while waiting and len(running) < workers:
-                if not idle:
-                    ours, theirs = context.Pipe()
-                    process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
-                    process.start()
-                    theirs.close()
-                    processes[ours] = process
-                    idle.append(ours)
-                connection = idle.pop()
-                running[connection] = waiting.pop()
-                connection.send(running[connection].run)
-            ready: list[Any] = wait(list(running))
-            for connection in ready:
-                job = running.pop(connection)
-                try:
-                    result = connection.recv()
-                    idle.append(connection)
-                except (EOFError, ConnectionError):
-                    processes[connection].join()
-                    result = _death(processes[connection].exitcode)
-                yield job, result
-    finally:
-        for connection, process in processes.items():
-            process.kill()
-            process.join()
-            connection.close()
 
 
 def _death(exit_code: int) -> Refusal:
