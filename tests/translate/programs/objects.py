@@ -1,0 +1,112 @@
+"""Classes that hold arrays, and classes that only look like them."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+
+class _Tally:
+    steps = np.arange(3)
+
+    def __init__(self, size):
+        self.counts = np.zeros(size, dtype=int)
+        self.best = np.float64(0)
+        self.history = []
+
+    def add(self, values):
+        self.counts[np.argmax(values)] += 1
+        self.best += np.max(values)
+        self.history.append(self.best)
+
+    @property
+    def shares(self):
+        return self.counts / 7
+
+    @cached_property
+    def scaled_steps(self):
+        return self.steps * 0.1
+
+    @staticmethod
+    def spread(values):
+        return values.std()
+
+    @classmethod
+    def like(cls, values):
+        return cls(values.size)
+
+
+def attributes(v, w):
+    tally = _Tally.like(v)
+    tally.add(v)
+    tally.add(w)
+    return tally.shares, tally.history, tally.counts.size, tally.scaled_steps, _Tally.spread(v)
+
+
+@dataclass
+class _Body:
+    position: np.ndarray
+    velocity: np.ndarray = field(default_factory=lambda: np.arange(6))
+
+    def moved(self, step):
+        return _Body(self.position + self.velocity * step, self.velocity)
+
+
+def dataclass_fields(v):
+    body = _Body(np.asarray(v)).moved(0.1)
+    return body.position.copy(), body.velocity / 7
+
+
+def dataclass_text(v):
+    print(_Body(np.asarray(v)))
+
+
+class _Range(NamedTuple):
+    low: float
+    high: float
+
+
+def named_tuple(ints):
+    limits = _Range(np.min(ints), np.max(ints))
+    return limits.high / 7, limits[0] * 0.1, str(limits)
+
+
+class _Ledger:
+    size = 2
+    T = "temperature"
+
+    def copy(self):
+        return "copied"
+
+    def mean(self):
+        return 1.5
+
+    def __getitem__(self, key):
+        return repr(key)
+
+    def __truediv__(self, other):
+        return "divided"
+
+
+def _inspect(thing):
+    return thing.size, thing.copy(), thing.mean()
+
+
+def lookalike(v):
+    ledger = _Ledger()
+    return ledger.T, ledger[::-1], ledger / np.abs(v), _inspect(ledger), _inspect(np.abs(v))
+
+
+class _Shape:
+    def area(self):
+        return self.sides().prod() / 7
+
+
+class _Box(_Shape):
+    def sides(self):
+        return np.array([2, 5])
+
+
+def base_class_uses_an_override():
+    return _Box().area()
