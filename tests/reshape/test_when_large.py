@@ -82,7 +82,7 @@ def test_no_cpp_compiler_means_eager(monkeypatch):
 def test_a_failed_compilation_is_tried_once_and_writes_once(compiler):
     attempts = []
 
-    def failing(graph, inputs):
+    def failing(graph, inputs, **settings):
         attempts.append(graph)
         raise OSError("no space left")
 
