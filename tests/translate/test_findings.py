@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from np2torch.rewrite import borders
 from tests.translate.comparing import assert_same
 from tests.translate.projects import Project
 
@@ -14,9 +15,11 @@ CASES = [
     ("string-dtype", "warning", "np.array(['a', 'bc']) == 'a'"),
     ("datetime-dtype", "warning", "np.datetime64('2020-01-02').astype(int)"),
     ("masked-array", "warning", "np.ma.masked_less(m, 2).mean()"),
+    ("matrix", "warning", "np.matrix(m).I.tolist()"),
     ("poly1d", "warning", "np.poly1d(m[0])(2.0)"),
     ("complex-ordering", "warning", "np.sort(np.array([2j, 1j]))"),
     ("as-strided", "warning", "np.lib.stride_tricks.as_strided(m, (2,), (8,)) * 1"),
+    ("wide-unsigned", "warning", "np.arange(3, dtype=np.uint32) >> 1"),
     ("ctypes", "warning", "m.ctypes.data > 0"),
 ]
 IMPORTS = [
@@ -44,6 +47,7 @@ def assert_runs_alike(made, module):
 
 
 @pytest.mark.parametrize(("code", "severity"), [case[:2] for case in CASES])
+@pytest.mark.filterwarnings("ignore::PendingDeprecationWarning")
 def test_finding(made, code, severity):
     module = code.replace("-", "_")
     found = [f for f in made.plan.findings if f.path == f"lib/{module}.py" and f.code == code]
@@ -62,4 +66,18 @@ def test_skipped_statement(project):
     text = f"import numpy as np\ndef f(m):\n    m = np.abs(m)\n{line}    return y.std()\n"
     made = project({"lib/a.py": text})
     assert line in made.text("lib/a.py")
+    assert_runs_alike(made, "a")
+
+
+def test_an_internal_error_spares_the_other_functions(project, monkeypatch):
+    decorate = borders.decorate
+
+    def failing(port, function, *rest):
+        return 1 / 0 if function.qualname == "g" else decorate(port, function, *rest)
+
+    monkeypatch.setattr(borders, "decorate", failing)
+    text = "import numpy as np\ndef g(m):\n    return np.std(m)\n"
+    made = project({"lib/a.py": text + "def f(m):\n    return np.sin(g(m))\n"}, traceback=False)
+    assert [f.line for f in made.plan.findings if f.code == "internal-error"] == [2]
+    assert "np.std" in made.text("lib/a.py") and "np.sin" not in made.text("lib/a.py")
     assert_runs_alike(made, "a")

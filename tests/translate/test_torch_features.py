@@ -92,3 +92,22 @@ def test_random_torch_follows_torchs_seed(made):
     first = noise(3)
     torch.manual_seed(1)
     assert torch.equal(first, noise(3)) and first.dtype == torch.float64
+
+
+def test_nearest_is_one_graph(made):
+    points = torch.tensor(ARRAYS["points"])
+    nearest = torch.compile(made.converted("lib.others").nearest, backend="eager", fullgraph=True)
+    with made.importing(made.after):
+        assert nearest(points, points[:2].clone()).tolist() == [0, 1, 0, 0]
+
+
+def test_a_users_rule_replaces_ours(project, tmp_path):
+    rules = tmp_path / "rules.yaml"
+    rules.write_text(
+        'numpy.sinh:\n  signature: "(x: floating)"\n  torch: (x.exp() - x.neg().exp()) / 2\n'
+        '  examples: ["np.sinh(x)"]\n'
+    )
+    text = "import numpy as np\ndef f(x):\n    x = np.abs(x) / 2\n    return np.sinh(x)\n"
+    made = project({"lib/a.py": text}, rules=[rules], boundary="tensor")
+    assert ".neg().exp()" in made.text("lib/a.py")
+    torch.testing.assert_close(made.converted("lib.a").f(vector()), (vector().abs() / 2).sinh())
