@@ -84,6 +84,7 @@ def block_text(imports: Mapping[str, Import], definitions: list[Definition]) -> 
     return body and f"{_BEGIN}\n# fmt: off\n{body}# fmt: on\n{_END}\n"
 
 
+@cache
 def _without_docstrings(definition: Definition) -> Definition:
     return _stripped(definition.names, _DOCSTRING.sub("", definition.code))
 

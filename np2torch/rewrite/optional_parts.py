@@ -16,6 +16,7 @@ _MARKED = re.compile(
     r"(?P<statement>.*(?:\n+(?P=indent)(?:[ )\]}]|else\b|elif\b|except\b|finally\b).*)*)(?:\n|\Z)",
     re.MULTILINE,
 )
+_CONDITION = re.compile(r"# Only with: (.*)")
 _TABLE = re.compile(r"^\w+ = _by_name\($", re.MULTILINE)
 _ROW = re.compile(r'^    \("(?P<words>[\w ]+)", .*\),\n', re.MULTILINE)
 # How one part of the runtime asks a table for an operator.
@@ -33,7 +34,18 @@ _WORDS_OF_HELPERS = {
 
 def pruned(definition: Definition, words: Set[str] | None) -> Definition:
     """The definition with the parts that these words call for; None calls for all."""
+    return _pruned(definition, None if words is None else _deciding(definition).intersection(words))
 
+
+@cache
+def _deciding(definition: Definition) -> frozenset[str]:
+    """All the words that could make a difference to it."""
+    conditions = _CONDITION.findall(definition.code) + _ROW.findall(definition.code)
+    return frozenset(" ".join(["every-row", *conditions]).split())
+
+
+@cache
+def _pruned(definition: Definition, words: frozenset[str] | None) -> Definition:
     def is_wanted(part: re.Match[str]) -> bool:
         return words is None or not words.isdisjoint(part["words"].split())
 

@@ -3,12 +3,12 @@
 import contextlib
 import hashlib
 import json
-import os
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from np2torch import __version__
+from np2torch.project.cache import cache_folder
 from np2torch.ruleset.errors import RuleError
 from np2torch.ruleset.rule import MEMBER_PREFIX, Rule
 
@@ -106,9 +106,8 @@ def load_table(path: Path) -> Table:
 
 
 def _cache_file(content: bytes) -> str:
-    home = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     digest = hashlib.sha256(__version__.encode() + content).hexdigest()
-    return os.path.join(home, "np2torch", "rules", digest)
+    return str(cache_folder() / "rules" / digest)
 
 
 def _checksum(payload: bytes) -> bytes:

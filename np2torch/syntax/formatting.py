@@ -3,7 +3,6 @@
 Black's own line ranges re-indent neighbouring lines and cost a pass over the whole file.
 """
 
-import ast
 import re
 import warnings
 from collections import defaultdict
@@ -13,6 +12,7 @@ from typing import NamedTuple
 from np2torch.model import BlackSettings
 from np2torch.syntax.indentation import FOUR_SPACES
 from np2torch.syntax.lexing import NEWLINE, LogicalLine, logical_lines, outline, with_newlines
+from np2torch.syntax.spelling import simple_spelling
 
 # Black's time grows faster than a statement's length, and one this long was not written by hand.
 MAX_FORMATTED_CHARACTERS = 5_000
@@ -34,11 +34,6 @@ _BLOCK_KEYWORDS = frozenset(
         "class",
         "async",
     ]
-)
-# Where black and `ast.unparse` may disagree, apart from slices: see `_is_formatted`.
-_DOUBTFUL = re.compile(
-    r"""[^ -~]|[#'\\;{]|\w"|\*\*|\d[eE]|\blambda\b"""
-    r"|(?:^|= |\b(?:in|if|del|for|with) )\(|, (?:=|in\b)"  # around a tuple
 )
 _STRING_STATEMENT = re.compile(r'\w*""')
 
@@ -62,7 +57,10 @@ def formatted(
         for index, statement in enumerate(statements):
             code = with_newlines("".join(statement.lines)).strip()
             width = settings.line_length - len(statement.indent.expandtabs(4))
-            if job := _job(index, code, width):
+            job = _job(index, code, width, settings)
+            if isinstance(job, str):
+                results[index] = _placed(next(iter(logical_lines(f"{job}\n"))), statement, unit)
+            elif job:
                 is_nested = job.module.startswith("match _:")
                 batches[max(width + 4 * is_nested, _NARROWEST_LINE)].append(job)
     for width, jobs in batches.items():
@@ -71,7 +69,8 @@ def formatted(
     return results
 
 
-def _job(index: int, code: str, width: int) -> _Job | None:
+def _job(index: int, code: str, width: int, settings: BlackSettings) -> _Job | str | None:
+    """Work for black, the formatted line if that is known without it, or None to leave it."""
     if len(code) > MAX_FORMATTED_CHARACTERS:
         return None
     shape = outline(code)
@@ -93,38 +92,10 @@ def _job(index: int, code: str, width: int) -> _Job | None:
         below = ["    case _:", "        pass"]
     elif keyword == "case" and is_header:
         return _Job(index, f"match _:\n    {code}\n        pass\n", 1, 3)
+    if line := simple_spelling(code, above, below, width, settings):
+        return None if line == code else line
     module = "\n".join([*above, code, *below, ""])
-    if len(code) <= width and "\n" not in code and _is_formatted(code, module):
-        return None
     return _Job(index, module, len(above), len(above) + 1 + len(below))
-
-
-def _is_formatted(code: str, module: str) -> bool:
-    """Whether black would surely leave a short line alone, which is far cheaper than asking it.
-
-    Outside a few doubtful constructs, black spells a line as `ast.unparse` does.
-    """
-    if _DOUBTFUL.search(code):
-        return False
-    try:
-        tree = ast.parse(module)
-    except SyntaxError:
-        return False
-    if ast.unparse(tree).replace("'", '"') != module.rstrip():
-        return False
-    return ":" not in code[:-1] or all(
-        _is_plain_bound(bound)
-        for node in ast.walk(tree)
-        if isinstance(node, ast.Slice)
-        for bound in (node.lower, node.upper, node.step)
-    )
-
-
-def _is_plain_bound(bound: ast.expr | None) -> bool:
-    """Black puts spaces around the colons of a slice that has any other kind of bound."""
-    if isinstance(bound, ast.UnaryOp) and not isinstance(bound.op, ast.Not):
-        bound = bound.operand
-    return bound is None or isinstance(bound, ast.Name | ast.Constant)
 
 
 def _run_black(

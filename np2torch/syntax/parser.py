@@ -1,8 +1,8 @@
 """Read Python with libcst, which knows newer syntax than the running interpreter may."""
 
-import ast
 import gc
 import re
+import symtable
 import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -37,7 +37,8 @@ def parse(text: str) -> Parsed:
 def parses(text: str) -> bool:
     try:
         with warnings.catch_warnings(action="ignore"):
-            with_deep_stack(ast.parse, text)
+            # This parses as `ast` does, without the cost of making its nodes.
+            with_deep_stack(symtable.symtable, text, "<text>", "exec")
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         try:
             parse(text)

@@ -30,11 +30,12 @@ def children(node: ast.AST) -> list[ast.AST]:
 
 def walk(node: ast.AST) -> list[ast.AST]:
     """As `ast.walk`, without operators and contexts. A parsed statement's is kept."""
-    found = node.__dict__.get("walked")
-    if found is None:
-        found = [node]
-        for part in found:
+    if (below := node.__dict__.get("descendants")) is not None:
+        return [node, *below]
+    found = [node]
+    for part in found:
+        if _FIELDS[type(part)]:
             found += children(part)
-        if isinstance(node, ast.stmt) and hasattr(node, "span"):
-            node.__dict__["walked"] = found
+    if isinstance(node, ast.stmt) and hasattr(node, "span"):
+        node.__dict__["descendants"] = found[1:]  # not itself, which would make a cycle
     return found

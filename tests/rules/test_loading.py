@@ -24,7 +24,7 @@ SOUND = "numpy.mine:\n  signature: (a)\n  torch: torch.neg(a)\n"
 def cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("XDG_CACHE_HOME", str(folder))
+        patch.setenv("NP2TORCH_CACHE_DIR", str(folder))
         yield folder
 
 
@@ -84,13 +84,13 @@ def test_a_missing_file_is_named(tmp_path):
 def test_the_cache_follows_edits_and_survives_damage(table, cache):
     assert "numpy.mine" in load_table(table(SOUND))
     assert "numpy.yours" in load_table(table(SOUND.replace("mine", "yours")))
-    for file in cache.glob("np2torch/rules/*"):
+    for file in cache.glob("*/rules/*"):
         file.write_bytes(file.read_bytes().replace(b"torch.neg", b"torch.abs"))
     assert load_table(table(SOUND))["numpy.mine"]["torch"] == "torch.neg(a)"
 
 
 def test_loading_works_where_no_cache_can_be_written(table, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(table(SOUND)))
+    monkeypatch.setenv("NP2TORCH_CACHE_DIR", str(table(SOUND)))
     assert "numpy.mine" in load_table(table(SOUND))
 
 

@@ -10,6 +10,7 @@ from np2torch.syntax import formatting
 from np2torch.syntax.editor import Editor
 from np2torch.syntax.lexing import logical_lines
 from np2torch.syntax.parser import parse
+from np2torch.syntax.spelling import simple_spelling
 
 MESSY = """\
 @deco( 1 )
@@ -64,13 +65,19 @@ def test_a_statement_that_black_cannot_take_does_not_hold_up_the_others():
     assert (lines[0], lines[2]) == ("a = 1", "g = 2")
 
 
-def test_black_is_skipped_only_where_it_would_change_nothing():
+def test_black_is_skipped_only_where_its_answer_is_known():
     text = inspect.getsource(argparse) + inspect.getsource(statistics)
-    text += "a, = b\na[b + 1:]\na[b.c:]\na[-b:, ::-1]\na ** b\n1e+20\ndel (a, b)\n"
-    lines = {line.lines[0].strip() for line in logical_lines(text) if len(line.lines) == 1}
-    skipped = sorted(
-        line for line in lines if 0 < len(line) <= 88 and formatting._is_formatted(line, line)
-    )
-    assert len(skipped) > 300
-    output = black.format_str("\n".join(skipped), mode=black.Mode())
-    assert [line for line in output.splitlines() if line] == skipped
+    text += "a, = b\na[b + 1:]\na[b.c:]\na[-b:, ::-1]\na ** b\n1e+20\ndel (a, b)\n1 .real\n"
+    text += "f( 2.,.5, '1.' )   # why\nf(a,\n  b)\nf(a,\n)\nf('#') #so\nf(\"it's\")\nf(b'a')\n"
+    codes = {"".join(line.lines).strip() for line in logical_lines(text) if line.is_code}
+    spelled = {code: simple_spelling(code, [], [], 88, BlackSettings()) for code in sorted(codes)}
+    known = {code: line for code, line in spelled.items() if line and code[0] not in "'\""}
+    assert len(known) > 300
+    output = black.format_str("\n".join(known), mode=black.Mode())
+    assert [line for line in output.splitlines() if line] == list(known.values())
+
+
+@pytest.mark.parametrize("header", ["def f(a: int = 1):", "while (a := b):", "if(a,b)==c :"])
+def test_headers_are_spelled_as_black_does(header):
+    text = f"{header}\n    pass\n"
+    assert reformatted(text) == black.format_str(text, mode=black.Mode())
