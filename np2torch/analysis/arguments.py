@@ -51,4 +51,4 @@ def hand_over(frame: Frame, node: ast.Call, may_write: bool = False) -> None:
             absorb(frame, argument, vl.UNKNOWN)  # an empty one is passed in order to be filled
         for target in value.targets:
             if target.startswith("def:"):
-                frame.function.callees.setdefault(frame.run.by_key[target[4:]], False)
+                frame.function.callees[frame.run.by_key[target[4:]]] = True

@@ -182,7 +182,10 @@ def is_sole_owner(frame: Frame, node: ast.expr, views: bool = False) -> bool:
     if variable is None or variable.captured or not mem.is_local(value.memory):
         return False
     if views:
-        return not isinstance(frame.run.parsed.parent(variable.bindings[0]), ast.arguments)
+        parent = frame.run.parsed.parent
+        renamed = (isinstance(parent(load), ast.Assign | ast.List) for load in variable.loads)
+        sources = (getattr(parent(binding), "value", None) for binding in variable.bindings)
+        return not any(renamed) and not any(isinstance(source, ast.Name) for source in sources)
     others = (other for holder, other in frame.environment.items() if holder is not variable)
     marked = any(label[0] == "@" and label != mem.VIEW for label in value.memory)
     shared = value.memory & frame.escaped or any(mem.overlap(value, other) for other in others)

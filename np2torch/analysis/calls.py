@@ -177,6 +177,9 @@ def _method(frame: Frame, node: ast.Call, callee: ast.Attribute, base: Value) ->
         if site:
             frame.facts.sites[node] = site._replace(uncertain=True)
         return vl.join(result, other)
+    if base.may_be(vl.TENSOR) and name in libraries.NUMBER_METHODS:
+        frame.facts.sites[callee] = Site(Route.OUTPUT)
+        return vl.OUTSIDE.narrowed(vl.NUMBER | vl.STR | vl.TUPLE)
     if base.only(vl.TENSOR) and name not in libraries.TORCH_METHODS:
         frame.stay(node, "no-rule", f"the array method `.{name}` has no rule")
     return _other_method(frame, node, callee, base)

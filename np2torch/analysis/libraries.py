@@ -12,6 +12,7 @@ FILLING_METHODS = frozenset({"append", "appendleft", "extend", "insert", "setdef
 SHARED_WITH_RANDOM = frozenset(
     {"choice", "sample", "shuffle", "seed", "random", "randint", "uniform"}
 )
+NUMBER_METHODS = frozenset({"is_integer", "as_integer_ratio", "bit_count"})
 LOGGING_METHODS = frozenset({"debug", "info", "warning", "error", "critical", "exception"})
 TORCH_METHODS = frozenset(
     {"detach", "cpu", "cuda", "numpy", "to", "unsqueeze", "permute", "clone", "backward", "numel"}

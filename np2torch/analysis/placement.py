@@ -158,14 +158,24 @@ def settle(run: Inference) -> None:
             if callee.internal or (on_numpy and not callee.faced):
                 callee.internal, callee.faced = False, callee.faced or on_numpy
                 run.revisit(callee, *_callers(facts, callee))
+                # Operators and attribute reads reach the other methods without naming them.
+                for method in _family(facts, callee) if on_numpy else ():
+                    method.faced = True
     for caller in (top, *functions):
         if _was_left_on_numpy(facts, caller):
             for callee in _called_by(run, caller):
-                callee.faced |= is_ported(callee)
+                for each in _family(facts, callee) or [callee]:
+                    each.faced |= is_ported(each)
     for function in functions:
         if function.stays and not function.settled_as_staying:
             function.settled_as_staying = True
             run.revisit(*_callers(facts, function))
+
+
+def _family(facts: Facts, method: FunctionFacts) -> list[FunctionFacts]:
+    family = method.owner.family if method.owner else None
+    classes = [cls for cls in facts.classes.values() if cls.family == family]
+    return [each for cls in classes for group in cls.methods.values() for each in group]
 
 
 def _was_left_on_numpy(facts: Facts, function: FunctionFacts) -> bool:
@@ -297,8 +307,7 @@ def _drawn_in(facts: Facts, function: FunctionFacts) -> list[FunctionFacts]:
     found = [callee for callee, given in function.callees.items() if given or callee.has_self]
     found += [*function.inner, *([function.outer] if function.outer else [])]
     if function.owner and function.has_self:
-        family = [cls for cls in facts.classes.values() if cls.family == function.owner.family]
-        methods = [m for cls in family for group in cls.methods.values() for m in group]
+        methods = _family(facts, function)
         # Behind a face, the attributes are ndarrays again whenever other methods run.
         found += [m for m in methods if m.reads_array_attributes or not facts.faced]
     return [other for other in found if other.meets_tensors or other is function.outer]

@@ -1,6 +1,7 @@
 """Calls of the project's own functions and classes, in this module and in others."""
 
 import ast
+from itertools import combinations
 
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis import libraries
@@ -68,6 +69,11 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
         return frozenset(found)
 
     if written := in_caller(function.written):
+        if function.internal and any(
+            mem.overlap(*pair) for pair in combinations(given.values(), 2)
+        ):
+            function.internal = False  # an entry decorator notices overlapping arguments
+            run.revisit(function, frame.function)
         pending = tuple(given.values()) if function.internal else ()
         frame.write(Value(vl.TENSOR, memory=mem.without_element_marks(written)), pending)
     escaped = Value(vl.TENSOR, memory=in_caller(function.escaped))

@@ -47,6 +47,8 @@ def may_carry_gradients(value: Value) -> bool:
 
 def builtin(frame: Frame, node: ast.Call, name: str) -> Value:
     frame.facts.sites[node] = Site(Route.BUILTIN, name)
+    if name == "slice" and len(node.args) == 3:
+        return Value(vl.OBJECT, targets=frozenset({vl.STEPPED_TARGET}))
     if name in _FIXED:
         return _FIXED[name]
     values = [frame.facts.value(argument) for argument in node.args]

@@ -45,7 +45,10 @@ def part_of(node: ast.expr, facts: Facts) -> Part:
 
 def step_sign(node: ast.expr, facts: Facts) -> int:
     """1 or -1 where the direction of a slice is known, else 0."""
-    if not isinstance(node, ast.Slice) or node.step is None:
+    if not isinstance(node, ast.Slice):
+        value = facts.value(node)
+        return int(vl.STEPPED_TARGET not in value.targets | (value.item or value).targets)
+    if node.step is None:
         return 1
     step = facts.value(node.step).constant
     return 1 if step is None else (step > 0) - (step < 0) if isinstance(step, int) else 0

@@ -26,6 +26,7 @@ ANYTHING = ARRAY | NUMBER | CONTAINER | STR | NONE | DTYPE | CALLABLE | OBJECT
 UNKNOWN_TARGET = "?"
 HUGE_TARGET = "huge"  # marks an int that may not fit in 64 bits
 RECORD_TARGET = "record"  # marks an object whose text shows the tensors in it
+STEPPED_TARGET = "stepped"  # marks a slice object whose step may be negative
 SHAPE_TARGET = "torch.Size"  # marks a tuple that torch prints otherwise
 
 _NUMBER_DTYPES = {BOOL: dt.BOOL, INT: dt.INT64, FLOAT: dt.FLOAT64, COMPLEX: dt.COMPLEX128}

@@ -37,9 +37,15 @@ def needs_constant_guard(port: Port, function: FunctionFacts) -> bool:
             return True  # torch has few kernels for it
         if isinstance(node, ast.BinOp):
             count += operators.plan(node.op, port.value(node.left), port.value(node.right)).promotes
-        elif isinstance(node, ast.Compare) and type(node.ops[0]) in operators.HELPERS:
-            sides = port.value(node.left), port.value(node.comparators[0])
-            count += operators.plan(node.ops[0], *sides).promotes
+        elif isinstance(node, ast.Compare):
+            sides = [port.value(side) for side in (node.left, *node.comparators)]
+            for operator, left, right in zip(node.ops, sides, sides[1:]):
+                is_search = isinstance(operator, ast.In | ast.NotIn) and right.only(vl.TENSOR)
+                if is_search or type(operator) in operators.HELPERS:
+                    found = operators.plan(operator, left, right)
+                    if (is_search or len(node.ops) > 1) and (found.promotes or any(found.widened)):
+                        return True  # there is no place for a cast or a helper
+                    count += found.promotes
         pending += children(node)
     return count > _MOST_OPERATOR_HELPERS
 

@@ -5,6 +5,7 @@ import ast
 from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Route
 from np2torch.rewrite.port import Port
+from np2torch.syntax import precedence as pr
 
 _LINALG_ERRORS = ("numpy.linalg.LinAlgError", "scipy.linalg.LinAlgError")
 _RAISED_OTHERWISE = ("builtins.ValueError", "builtins.TypeError", "numpy.exceptions.AxisError")
@@ -17,7 +18,8 @@ def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
         return
     classes = getattr(handler.type, "elts", [handler.type])
     origins = [port.facts.origin(entry) for entry in classes]
-    if not any(origin in _LINALG_ERRORS + _RAISED_OTHERWISE for origin in origins):
+    listed = _is_constant(port, handler.type)
+    if not listed and not any(origin in _LINALG_ERRORS + _RAISED_OTHERWISE for origin in origins):
         return
     body = getattr(port.parent(handler), "body", [])
     if any(_runs_torch(port, node) for statement in body for node in ast.walk(statement)):
@@ -25,6 +27,31 @@ def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
             if origin in _LINALG_ERRORS:
                 port.editor.replace(entry, port.torch("linalg.LinAlgError"))
         port.editor.replace(handler.type, port.call("caught_as", *classes))
+
+
+def rewrite_suppress(port: Port, node: ast.With) -> None:
+    """`suppress` takes its classes before any error, so it gets torch's general one too."""
+    for call in (item.context_expr for item in node.items):
+        if isinstance(call, ast.Call) and port.facts.origin(call.func) == "contextlib.suppress":
+            origins = set(map(port.facts.origin, call.args))
+            if (
+                origins & {*_LINALG_ERRORS, *_RAISED_OTHERWISE}
+                and "builtins.RuntimeError" not in origins
+            ):
+                if any(_runs_torch(port, part) for inner in node.body for part in ast.walk(inner)):
+                    last = call.args[-1]
+                    port.editor.replace(last, f"{port.argument(last)}, RuntimeError", pr.ATOM)
+
+
+def _is_constant(port: Port, classes: ast.expr) -> bool:
+    """A name for a tuple of classes."""
+    variable = port.facts.scopes.variable.get(classes)
+    assigned = (
+        (getattr(port.parent(binding), "value", None) for binding in variable.bindings)
+        if variable
+        else ()
+    )
+    return any(isinstance(value, ast.Tuple) for value in assigned)
 
 
 def _runs_torch(port: Port, node: ast.AST) -> bool:

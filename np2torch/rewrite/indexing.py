@@ -195,6 +195,8 @@ def _are_parallel(port: Port, target: ast.expr, source: ast.Subscript) -> bool:
     """Two subscripts of one array that differ just in integers are the same or are apart."""
     if not isinstance(target, ast.Subscript) or ast.dump(target.value) != ast.dump(source.value):
         return False
+    if port.value(target.value).only(vl.CONTAINER):
+        return False
     first, second = index_nodes(target), index_nodes(source)
     return len(first) == len(second) and all(
         ast.dump(a) == ast.dump(b)

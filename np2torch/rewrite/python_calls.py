@@ -48,6 +48,8 @@ def builtin(port: Port, node: ast.Call, site: Site) -> None:
     elif name == "dict" and not value.only(vl.DICT):
         if may_hash_by_identity(_first_of(vl.iterated(value))):
             port.wrap(first, "hashable_keys")
+    elif name == "sum" and not _adds_alike(port, node):
+        port.editor.replace(node.func, port.helper("total_of"))
     elif name == "hash":
         port.make_hashable(first)
     elif name == "map" and port.facts.origin(first) in ("builtins.str", "builtins.repr"):
@@ -70,6 +72,20 @@ def _on_tensor(port: Port, node: ast.Call, name: str) -> None:
         port.editor.replace(node.func, port.helper("power"))
     elif name in _REPLACED:
         port.editor.replace(node.func, port.helper(_REPLACED[name]))
+
+
+def _adds_alike(port: Port, node: ast.Call) -> bool:
+    """Whether torch's `+` gives NumPy's result between any two terms of a `sum`."""
+    values = [port.value(argument) for argument in node.args]
+    term = vl.join_all([vl.iterated(values[0]), *values[1:]])
+    if port.always_guarded or (values[0].only(vl.TENSOR) and len(values) == 1):
+        return True
+    return (
+        not term.may_be(vl.TENSOR)
+        or not term.usual & dt.EXACT
+        or term.usual in dt.NAME_OF
+        and term.only(vl.TENSOR | vl.INT)
+    )
 
 
 def _first_of(pair: vl.Value) -> vl.Value:
@@ -128,6 +144,9 @@ def container_method(port: Port, node: ast.Call, site: Site) -> None:
         port.make_hashable(node.args[0])
     elif name in _SET_ALGEBRA and base.only(vl.SET):
         _hash_entries(port, node.args[0])
+    elif name == "update" and not (pairs := port.value(node.args[0])).may_be(vl.DICT):
+        if may_hash_by_identity(_first_of(vl.iterated(pairs))):
+            port.wrap(node.args[0], "hashable_keys")
     if name in ("append", "appendleft", "insert", "extend", "setdefault") and is_kept(base):
         store_for_caller(port, node.args[-1])
 

@@ -12,10 +12,14 @@ from np2torch.analysis.values import Value
 from np2torch.rewrite import annotations, indexing, updates
 from np2torch.rewrite.bridges import store_for_caller
 from np2torch.rewrite.expressions import rewrite, rewrite_parts
-from np2torch.rewrite.handlers import rewrite_handler
+from np2torch.rewrite.handlers import rewrite_handler, rewrite_suppress
 from np2torch.rewrite.port import Port
 from np2torch.rewrite.python_calls import is_kept
 
+# Python and NumPy insist on the type that these methods return.
+_PROTOCOL_RESULTS = {"__array__": "to_numpy"} | dict.fromkeys(
+    ("__float__", "__int__", "__index__", "__bool__", "__len__", "__complex__"), "hashable"
+)
 _ON_NUMPY = (Route.BRIDGE, Route.RAW_BRIDGE, Route.CALLBACK, Route.PROJECT, Route.PLAIN)
 
 
@@ -46,6 +50,7 @@ def _statement(port: Port, node: ast.stmt) -> None:
         case _:
             _parts(port, node)
     if isinstance(node, ast.With):
+        rewrite_suppress(port, node)
         _drop_error_state(port, node)
 
 
@@ -134,8 +139,11 @@ def _reshape_instead(
 
 
 def _return(port: Port, value: ast.expr) -> None:
-    """Code that mixes both libraries has no entry decorator to give its callers ndarrays."""
+    """Give NumPy's values where no entry decorator does, as in code that mixes both libraries."""
     function = port.function
+    if function.has_self and port.value(value).may_be(vl.TENSOR):
+        if helper := _PROTOCOL_RESULTS.get(function.node.name):
+            return port.wrap(value, helper)
     if not (function.native and function.faced) or is_ported(function):
         return
     if function.node.name.startswith("_"):

@@ -132,10 +132,13 @@ def _hoisted(port: Port, target: ast.expr) -> str:
     """Statements that evaluate, once, the parts of a target that have effects."""
     parts = [getattr(target, "value", None)]
     if isinstance(target, ast.Subscript):
-        parts += getattr(target.slice, "elts", [target.slice])
+        for index in getattr(target.slice, "elts", [target.slice]):
+            parts += (
+                [index.lower, index.upper, index.step] if isinstance(index, ast.Slice) else [index]
+            )
     lines = ""
     for part in parts:
-        if part is not None and not isinstance(part, ast.Slice) and not is_simple(part):
+        if part is not None and not is_simple(part):
             name = port.fresh_name("index" if part is not parts[0] else "target")
             lines += f"{name} = {port.argument(part)}\n"
             port.editor.replace(part, name)

@@ -12,7 +12,7 @@ import torch
 # torch raises RuntimeError for nearly everything, so only its wording tells the cases apart.
 # Failures that NumPy would not have (autograd, devices, memory) must match none of these.
 _ERROR_WORDINGS: dict[str, type[Exception]] = {
-    r"Dimension out of range|Dimension specified as": np.exceptions.AxisError,
+    r"Dimension out of range|Dimension specified as|^axis -?\d+ is out of": np.exceptions.AxisError,
     r"linalg\.\w+: .*(square matrices|at least 2 dimensions)": np.linalg.LinAlgError,
     r"index.* out of (bounds|range)|indexing tensors could not be broadcast": IndexError,
     r"cannot be converted to type u?int\w+ without overflow": OverflowError,

@@ -1,6 +1,7 @@
 """Python's builtins, for values that may be tensors standing for NumPy's scalars."""
 
 import copy
+import functools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ import torch
 
 from np2torch.runtime.borders import hashable
 from np2torch.runtime.casts import element
-from np2torch.runtime.operators import floor_divide, remainder
+from np2torch.runtime.operators import add, floor_divide, remainder
 from np2torch.runtime.tensor_memory import _has_values, _needs_gradient
 
 
@@ -36,6 +37,11 @@ def quotient_and_remainder(a: Any, b: Any) -> tuple[Any, Any]:
     if isinstance(a, torch.Tensor) or isinstance(b, torch.Tensor):
         return floor_divide(a, b), remainder(a, b)
     return divmod(a, b)
+
+
+def total_of(terms: Iterable[Any], start: Any = 0) -> Any:
+    """`sum`, where a mask or an integer tensor may meet a float."""
+    return functools.reduce(add, terms, start)
 
 
 def shallow_copy(x: Any) -> Any:
