@@ -38,8 +38,9 @@ class Gap:
     tolerated: bool = False
 
     @property
-    def roundings(self) -> float:
-        return self.relative / _precision(self.original)[0]
+    def unit(self) -> float:
+        """The relative error of one rounding."""
+        return _precision(self.original)[0]
 
 
 @dataclass(eq=False)

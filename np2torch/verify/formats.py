@@ -94,8 +94,9 @@ def as_json(outcome: Outcome) -> str:
         | {"values": list(map(_gap_as_json, difference.gaps))}
         for difference in outcome.differences
     ]
+    counts: dict[str, int] = {status: outcome.count(status) for status in STATUSES}
     summary = {
-        **{status: outcome.count(status) for status in STATUSES},
+        **counts,
         "runs": outcome.runs,
         "from_saved_originals": outcome.from_saved,
         "seconds_before": outcome.original.seconds,

@@ -15,6 +15,8 @@ Verdict = Literal["same", "culprit", "affected", "drifted", "sensitive", "varies
 
 _MARGIN = 100  # how much further than a probe a correct port may move a result
 _AMPLIFIED = 16  # units of rounding, beyond which a probe has done more than add its own
+_LOST = 0.01  # relative to the result
+_BEYOND_RESIDUE = 1e6  # units of rounding of the inputs
 _RESIDUE = 1e-12  # relative to the inputs: what is left where exact arithmetic gives zero
 
 
@@ -78,8 +80,7 @@ class Judge:
                 if control is None:
                     remaining[pair] = remaining[pair] if probe.sign else []
                 else:
-                    moved = control.output_gaps
-                    remaining[pair] = [g for g in remaining[pair] if not _explains(moved, g, probe)]
+                    remaining[pair] = _unexplained(remaining[pair], control, probe)
                 if not remaining[pair]:
                     del remaining[pair]
                     varies = not probe.sign and not pair.input_gaps
@@ -140,9 +141,26 @@ def _drifts(pair: Pair) -> dict[str, Any]:
     return {gap.path: (gap.original, gap.other, gap.absolute) for gap in pair.input_gaps}
 
 
+def _input_scale(pair: Pair) -> float:
+    return max([1.0, *(leaf.get("scale", 0) for leaf in pair.original.inputs.values())])
+
+
 def _is_residue(pair: Pair, gaps: list[Gap]) -> bool:
-    scale = max([leaf.get("scale", 0) for leaf in pair.original.inputs.values()], default=0)
-    return all(gap.kind == "value" and gap.absolute <= _RESIDUE * max(scale, 1) for gap in gaps)
+    limit = _RESIDUE * _input_scale(pair)
+    return all(gap.kind == "value" and gap.absolute <= limit for gap in gaps)
+
+
+def _unexplained(gaps: list[Gap], control: Pair, probe: _Probe) -> list[Gap]:
+    # Where rounding decides the leading digits, as in inverting a singular matrix, any value may
+    # come out. Not so for a residue: it has no good digits either, but must stay small.
+    lost = {
+        each.path
+        for each in control.output_gaps
+        if each.kind == "value"
+        and each.relative > _LOST
+        and each.absolute > _BEYOND_RESIDUE * each.unit * _input_scale(control)
+    }
+    return [g for g in gaps if g.path not in lost and not _explains(control.output_gaps, g, probe)]
 
 
 def _explains(moved: list[Gap], gap: Gap, probe: _Probe) -> bool:
@@ -157,4 +175,7 @@ def _explains(moved: list[Gap], gap: Gap, probe: _Probe) -> bool:
         return False
     if same_leaf.kind != "value" or not (probe.sign or same_leaf.tolerated):
         return True
-    return same_leaf.roundings > _AMPLIFIED and gap.absolute <= _MARGIN * same_leaf.absolute
+    return (
+        same_leaf.relative > _AMPLIFIED * same_leaf.unit
+        and gap.absolute <= _MARGIN * same_leaf.absolute
+    )

@@ -108,6 +108,19 @@ def test_what_no_library_promises(workload):
     assert len(statuses) == 7 and set(statuses.values()) == {"inconclusive"}
 
 
+def test_result_without_good_digits_is_cleared_unless_it_should_be_small(workload):
+    source = """
+        def swamped(x):
+            return (x * 1e16 + 3.3) - x * 1e16
+
+        def residual(x):
+            return np.sum(x) - np.sum(x[::-1])
+    """
+    edits = {"- x * 1e16": "- x * 1e16 + 1e6", "x[::-1]": "x[1:]"}
+    workload.port(source, edits, "x = np.arange(1, 12) / 7\nswamped(x), residual(x)")
+    assert workload.verify(status=1)["culprits"] == ["residual"]
+
+
 def test_array_for_list_and_scalar_for_number_are_the_same_input(workload):
     source = """
         def inner(x, scale):

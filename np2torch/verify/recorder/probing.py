@@ -41,7 +41,9 @@ class Jitter:
             bits = part.view(_BITS[part.itemsize])
             # A number with few digits, such as 3.0 or 0.25, comes out the same in any library.
             movable = (part != 0) if self._exact_too else (bits & 0x3F != 0)
-            steps = 2 * self._signs(part.shape) * (movable & sys.modules["numpy"].isfinite(part))
+            steps = self._signs(part.shape) * (movable & sys.modules["numpy"].isfinite(part))
+            # Of several sizes, or an exactly singular matrix would often stay singular.
+            steps = steps * self._generator.integers(1, 5, part.shape, dtype="int8")
             sys.modules["numpy"].add(bits, steps, out=bits, casting="unsafe", dtype=bits.dtype)
 
     def returned(self, value: Any) -> Any:
