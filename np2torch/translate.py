@@ -9,6 +9,7 @@ from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import Options, Translation, Unit
 from np2torch.report.findings import Finding
 from np2torch.reshape.driver import Reshaped, reshape
+from np2torch.rewrite.helper_block import without_block
 from np2torch.rewrite.module import FunctionFault, ModuleRewriter
 from np2torch.ruleset.loader import load_rules
 from np2torch.syntax.editor import Editor
@@ -61,7 +62,7 @@ class _Attempt:
         rewriter = ModuleRewriter(facts, editor, unit, self._surroundings, self._options)
         helpers = rewriter.run()
         text = editor.render(unit.black).text if editor.changed(parsed.tree) else parsed.text
-        if text != unit.text and not parses(text):
+        if text != unit.text and not (parses(without_block(text)) or parses(text)):
             raise RuntimeError("the converted code does not parse")
         findings, functions = rewriter.port.findings, rewriter.outcomes(reshaped.compiled)
         if origins:

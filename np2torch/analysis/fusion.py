@@ -9,6 +9,7 @@ from np2torch.analysis.facts import Facts, FunctionFacts, Route
 from np2torch.analysis.liveness import walk_all
 from np2torch.ruleset.rule import Rule
 from np2torch.ruleset.signature import DATA_KINDS
+from np2torch.syntax.walking import walk
 
 SHORT_LOOP = 8  # iterations that cost nothing to unroll
 _PLAIN_DECORATORS = ("builtins.staticmethod", "builtins.classmethod")
@@ -155,7 +156,7 @@ class Fusion:
 
     def operations(self, nodes: Iterable[ast.AST]) -> int:
         """The pointwise operations and reductions on arrays, those of callees included."""
-        return sum(self._weight(part) for node in nodes for part in ast.walk(node))
+        return sum(self._weight(part) for node in nodes for part in walk(node))
 
     def unfused_calls(self, nodes: Iterable[ast.AST]) -> int:
         """Calls such as `dot` and `inv`, which are no faster for being in a graph."""

@@ -62,7 +62,7 @@ def _flow_of(statement: ast.stmt) -> Flow:
             return Flow(names_read([source, target]) | inside | flow(orelse).needs, set())
         case ast.While(test=test, body=body, orelse=orelse):
             return Flow(names_read([test]) | flow(body).needs | flow(orelse).needs, set())
-    updated = [n.target for n in ast.walk(statement) if isinstance(n, ast.AugAssign)]
+    updated = [n.target for n in walk(statement) if isinstance(n, ast.AugAssign)]
     return Flow(names_read([statement]) | names_bound(updated), set())
 
 

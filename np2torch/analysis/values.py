@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cache
 from typing import Any, NamedTuple
 
 from np2torch.analysis import dtypes as dt
@@ -30,6 +31,7 @@ STEPPED_TARGET = "stepped"  # marks a slice object whose step may be negative
 SHAPE_TARGET = "torch.Size"  # marks a tuple that torch prints otherwise
 
 _NUMBER_DTYPES = {BOOL: dt.BOOL, INT: dt.INT64, FLOAT: dt.FLOAT64, COMPLEX: dt.COMPLEX128}
+_LITERAL_KINDS = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX, str: STR, type(None): NONE}
 _DEEPEST_ITEM = 3
 _LONGEST_LISTED = 32
 
@@ -62,10 +64,10 @@ class Value(NamedTuple):
     targets: frozenset[str] = frozenset()
 
     def may_be(self, kinds: int) -> bool:
-        return bool(self.kinds & kinds)
+        return self.kinds & kinds != 0
 
     def only(self, kinds: int) -> bool:
-        return bool(self.kinds) and not self.kinds & ~kinds
+        return self.kinds != 0 and not self.kinds & ~kinds
 
     def narrowed(self, kinds: int) -> Value:
         return self if not self.kinds & ~kinds else self._replace(kinds=self.kinds & kinds)
@@ -77,7 +79,7 @@ class Value(NamedTuple):
     @property
     def number_dtypes(self) -> int:
         """The default dtypes of the Python numbers that this may be."""
-        return sum(dtype for kind, dtype in _NUMBER_DTYPES.items() if self.kinds & kind)
+        return _number_dtypes(self.kinds & NUMBER)
 
     def holds(self, kinds: int) -> bool:
         """Whether the value, or anything in it, may be of these kinds."""
@@ -106,6 +108,11 @@ class Value(NamedTuple):
         return change(self._replace(item=self.item.everywhere(change), items=items))
 
 
+@cache
+def _number_dtypes(kinds: int) -> int:
+    return sum(dtype for kind, dtype in _NUMBER_DTYPES.items() if kinds & kind)
+
+
 NEVER = Value(0)
 UNKNOWN = Value(ANYTHING, dt.ANY, dt.ANY, rk.ANY, targets=frozenset({UNKNOWN_TARGET}))
 # From code that converted code does not reach, so never a tensor.
@@ -117,10 +124,9 @@ def tensor(dtypes: int = dt.ANY, ranks: int = rk.ANY, usual: int | None = None) 
 
 
 def literal(constant: object) -> Value:
-    kinds = {bool: BOOL, int: INT, float: FLOAT, complex: COMPLEX, str: STR, type(None): NONE}
     if type(constant) is int and abs(constant) >= 2**63:
         return Value(INT, constant=constant, targets=frozenset({HUGE_TARGET}))
-    return Value(kinds.get(type(constant), OBJECT), constant=constant)
+    return Value(_LITERAL_KINDS.get(type(constant), OBJECT), constant=constant)
 
 
 def sequence(kind: int, items: Iterable[Value]) -> Value:

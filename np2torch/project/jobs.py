@@ -1,7 +1,6 @@
 """The work on one file. Results are plain data, ready for the cache or another process."""
 
 import ast
-import gc
 import importlib
 import re
 from collections.abc import Callable
@@ -93,5 +92,3 @@ def _guarded(work: Callable[[], Any], options: Options) -> Any:
 
             traceback.print_exc()
         return Refusal("internal-error", f"np2torch failed here: {type(error).__name__}: {error}")
-    finally:
-        gc.collect(0)  # far cheaper now, while the file's objects are in the processor's cache

@@ -1,6 +1,7 @@
 """Runs one job for each file: here if there is little to do, else in capped worker processes."""
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -39,7 +40,7 @@ class Workers:
         is_shared = min(self._count, len(jobs)) > 1 and sum(sizes) > _WORTH_A_POOL
         if is_shared or max(sizes, default=0) > _WORTH_A_CAP:
             return self._in_processes(jobs)
-        return ((job, job.run()) for job in jobs)
+        return _in_this_process(jobs)
 
     def close(self) -> None:
         while self._processes:
@@ -89,6 +90,18 @@ class Workers:
             return _death(process.exitcode)
 
 
+def _in_this_process(jobs: list[Job]) -> Iterator[tuple[Job, Any]]:
+    for number, job in enumerate(jobs):
+        if number:
+            _collect_garbage()
+        yield job, job.run()
+
+
+def _collect_garbage() -> None:
+    """Cheapest straight after a job, while its objects are still in the processor's cache."""
+    gc.collect(0)
+
+
 def _next_job(waiting: dict[Any, list[Job]], worker: Any) -> Job:
     """One of the worker's own while they last, then one from the longest queue."""
     home = worker if worker in waiting else max(waiting, key=lambda home: len(waiting[home]))
@@ -119,6 +132,7 @@ def _serve(connection: Any, parents_end: Any) -> None:
             if sys.platform != "win32":
                 signal.setitimer(signal.ITIMER_PROF, MAX_CPU_SECONDS)
             connection.send(run())
+            _collect_garbage()
 
 
 def _cap_memory() -> None:

@@ -11,6 +11,7 @@ from np2torch.analysis.liveness import walk_all
 from np2torch.reshape.decorators import is_complex
 from np2torch.reshape.job import Job, Subject, reserved
 from np2torch.reshape.masks import Reduction, Store, dense_forms
+from np2torch.syntax.walking import walk
 
 _ALLOCATIONS = ("copy", "empty_like", "zeros_like", "ones_like")
 
@@ -45,7 +46,7 @@ class Fuser:
         """The statements, and the functions that they call, directly or not."""
         found: list[ast.AST] = list(statements)
         for node in found:
-            calls = (part for part in ast.walk(node) if isinstance(part, ast.Call))
+            calls = (part for part in walk(node) if isinstance(part, ast.Call))
             callees = {c.node: None for call in calls for c in self._job.facts.callees(call)}
             found += [callee for callee in callees if callee not in found]
         return found

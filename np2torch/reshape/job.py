@@ -12,6 +12,7 @@ from np2torch.model import Options, Unit
 from np2torch.report.findings import Finding
 from np2torch.syntax.editor import Editor
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.walking import walk
 
 
 def reserved(name: str) -> str:
@@ -65,6 +66,6 @@ class Subject:
     @cached_property
     def has_tiny_arrays(self) -> bool:
         facts = self.job.facts
-        calls = (node for node in ast.walk(self.node) if isinstance(node, ast.Call))
+        calls = (node for node in walk(self.node) if isinstance(node, ast.Call))
         makes_one = any(literal_size(call, facts) is not None for call in calls)
         return makes_one and self.grains.only_tiny_arrays()

@@ -12,6 +12,7 @@ from np2torch.reshape.job import Subject
 from np2torch.reshape.outline import indented
 from np2torch.reshape.steps import Stepper, resized_names
 from np2torch.reshape.vectorise import Vectorised, vectorise
+from np2torch.syntax.walking import walk
 
 Loop = ast.For | ast.While
 _MANY_SELECTIONS = 3
@@ -67,7 +68,7 @@ class Loops:
         moved = {
             node
             for statement in stepper.compile_runs(block, loop)
-            for node in ast.walk(statement)
+            for node in walk(statement)
             if isinstance(node, ast.stmt)
         }
         for statement in block:
@@ -83,7 +84,7 @@ class Loops:
     def _vector_form(self, loop: Loop) -> Vectorised | None:
         if loop not in self._vectorised:
             job = self._job
-            allowed = isinstance(loop, ast.For) and job.facts.skipped.isdisjoint(ast.walk(loop))
+            allowed = isinstance(loop, ast.For) and job.facts.skipped.isdisjoint(walk(loop))
             function = job.facts.functions[self._subject.node]
             found = vectorise(loop, function, job.parsed, job.facts) if allowed else None  # type: ignore[arg-type]
             self._vectorised[loop] = found
@@ -100,7 +101,7 @@ class Loops:
         self._job.note(loop, "reshaped", f"this loop was vectorised as {result.description}")
 
     def _uses_whole_arrays(self, loop: Loop) -> bool:
-        operations = (node for node in ast.walk(loop) if isinstance(node, ast.BinOp))
+        operations = (node for node in walk(loop) if isinstance(node, ast.BinOp))
         names = [n for o in operations for n in (o.left, o.right) if isinstance(n, ast.Name)]
         outside = [name for name in names if name.id not in names_bound([loop])]
         return any(self._subject.grains.of(name) is Grain.BULK for name in outside)
@@ -114,7 +115,7 @@ class Loops:
         facts = self._job.facts
         selections = [
             node
-            for node in ast.walk(loop)
+            for node in walk(loop)
             if isinstance(node, ast.Subscript) and facts.value(node.slice).dtypes == dt.BOOL
         ]
         return len(selections) >= _MANY_SELECTIONS and bool(resized_names(loop))
@@ -122,12 +123,12 @@ class Loops:
     def _fills_an_array(self, loop: Loop) -> bool:
         facts = self._job.facts
         stores = (
-            n for n in ast.walk(loop) if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store
+            n for n in walk(loop) if isinstance(n, ast.Subscript) and type(n.ctx) is ast.Store
         )
         return any(is_array(facts.value(store.value)) for store in stores)
 
     def _meets_arrays(self, loop: Loop) -> bool:
-        return any(is_array(self._job.facts.value(node)) for node in ast.walk(loop))
+        return any(is_array(self._job.facts.value(node)) for node in walk(loop))
 
     def _is_numerical(self, loop: Loop) -> bool:
         """Where nothing shows an array, arithmetic in a nest, or stored by index, suggests one."""

@@ -70,10 +70,14 @@ class HelperBlock:
 
     def _words(self, module: str) -> Set[str] | None:
         try:
-            tree = ast.parse(_BLOCK.sub("", module.removeprefix("\ufeff")))
+            tree = ast.parse(without_block(module.removeprefix("\ufeff")))
         except (SyntaxError, RecursionError, MemoryError):  # beyond the running Python's parser
             return None
         return words_in([*tree.body, *(each.tree for each in self.kept)])
+
+
+def without_block(module: str) -> str:
+    return _BLOCK.sub("", module) if _END in module else module
 
 
 def block_text(imports: Mapping[str, Import], definitions: list[Definition]) -> str:

@@ -15,6 +15,7 @@ from np2torch.rewrite.expressions import rewrite, rewrite_parts
 from np2torch.rewrite.handlers import rewrite_handler, rewrite_suppress
 from np2torch.rewrite.port import Port
 from np2torch.rewrite.python_calls import is_kept
+from np2torch.syntax.walking import walk
 
 # Python and NumPy insist on the type that these methods return.
 _PROTOCOL_RESULTS = {"__array__": "to_numpy"} | dict.fromkeys(
@@ -159,7 +160,7 @@ def _drop_error_state(port: Port, node: ast.With) -> None:
     origins = [port.facts.origin(getattr(call, "func", call)) for call in calls]
     if len(calls) < len(node.items) or not ERROR_STATES.issuperset(origins):
         return
-    for inner in (part for statement in node.body for part in ast.walk(statement)):
+    for inner in (part for statement in node.body for part in walk(statement)):
         site, value = port.facts.sites.get(inner), port.facts.values.get(inner, vl.NEVER)
         if (site and site.route in _ON_NUMPY) or value.may_be(vl.NDARRAY | vl.EXOTIC):
             return
@@ -174,7 +175,7 @@ def _surround_skipped(port: Port, statement: ast.stmt) -> None:
         return
     read: dict[str, None] = {}
     written: dict[str, None] = {}
-    for node in ast.walk(statement):
+    for node in walk(statement):
         variable = port.facts.scopes.variable.get(node)
         if (
             not isinstance(node, ast.Name)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.walking import children
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
@@ -91,15 +92,15 @@ def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
         node = pending.pop()
         if type(node) is not ast.arg:
             yield node
-        pending += _parts(node)[0] if isinstance(node, _SCOPES) else ast.iter_child_nodes(node)
+        pending += _parts(node)[0] if isinstance(node, _SCOPES) else children(node)
 
 
 def _parts(scope: ast.AST) -> tuple[list[ast.AST], list[ast.AST]]:
     """The children that are evaluated outside a scope, and those evaluated in it."""
-    children = list(ast.iter_child_nodes(scope))
+    parts = children(scope)
     if isinstance(scope, _COMPREHENSIONS):
         first = scope.generators[0]
-        others = [child for child in children if child is not first]
+        others = [child for child in parts if child is not first]
         return [first.iter], [first.target, *first.ifs, *others]
     body = [scope.body] if isinstance(scope, ast.Lambda) else getattr(scope, "body", [])
-    return [child for child in children if child not in body], list(body)
+    return [child for child in parts if child not in body], list(body)

@@ -10,22 +10,21 @@ class Shelf:
     """Once it is full, later texts are not kept: the first to come are also the first to go."""
 
     def __init__(self) -> None:
-        self._trees: dict[str, Parsed] = {}
+        self._trees: dict[str, list[Parsed]] = {}
         self._characters = 0
 
     def keep(self, parsed: Parsed) -> None:
         size = len(parsed.text)
-        fits = not self._trees or self._characters + size <= _MOST_CHARACTERS
-        if fits and parsed.text not in self._trees:
-            self._trees[parsed.text] = parsed
+        if not self._characters or self._characters + size <= _MOST_CHARACTERS:
+            self._trees.setdefault(parsed.text, []).append(parsed)
             self._characters += size
 
     def take(self, text: str) -> Parsed:
         """The tree that was kept for a text, or else a new one."""
-        if text not in self._trees:
+        if not self._trees.get(text):
             return parse(text)
         self._characters -= len(text)
-        return self._trees.pop(text)
+        return self._trees[text].pop()
 
     def clear(self) -> None:
         self._trees.clear()

@@ -11,9 +11,12 @@ from np2torch.syntax.walking import walk
 
 # Where the two may disagree, apart from slices. Matched against a line with its strings emptied.
 _DOUBTFUL = re.compile(
-    r"""[#;{]|\w"|:=|\d(?:e\+| \.)|\b(?:lambda|yield|await)\b|\bdef .*:.*="""
+    r"""[#;{]|(?:\wf|[^\Wf])"|:=|\d(?:e\+| \.)|\b(?:lambda|yield|await)\b|\bdef .*:.*="""
     r"|(?:^|= |\b(?:in|if|del|for|with) )\(|, (?:=|in\b)"  # around a tuple
 )
+# Black takes the spaces out of a power of simple operands. These are the clear cases either way.
+_SIMPLE_POWER = re.compile(r"((?:^return |[-(\[]|[-+*/=<>,] )\w+) \*\* (?=\d)")
+_OTHER_POWER = re.compile(r"(?<![)\]]) \*\* |\*\*[\d.]+ \*\*")
 _UNUSUAL_CHARACTER = re.compile(r"[^ -~\n]|\\")
 _COMMENTED = re.compile(r"([^#\n]*)(# (?!.*type:).*\S)")
 _STRING = re.compile(r'"[^"]*"')
@@ -31,8 +34,9 @@ def simple_spelling(
         code, comment = commented[1], f"  {commented[2]}"
     if "'" in code and ('"' in code or not settings.string_normalization):
         return None
-    tokens = _unspaced(_MISSING_ZERO.sub("0", code).replace("'", '"'))
-    if len(tokens) + len(comment) > width or "**" in tokens:
+    requoted = code.replace("'", '"')
+    tokens = _unspaced(_MISSING_ZERO.sub("0", requoted))
+    if len(tokens) + len(comment) > width:
         return None
     try:
         tree = ast.parse("\n".join([*above, code, *below]))
@@ -44,6 +48,12 @@ def simple_spelling(
     line = lines[len(above)]
     if len(line + comment) > width or _unspaced(line) != tokens:
         return None
+    if 'f"' in line and not _has_same_fields(line, requoted):
+        return None
+    if "**" in line:
+        line = _SIMPLE_POWER.sub(r"\1**", line)
+        if '"' in line or _OTHER_POWER.search(line):
+            return None
     if _DOUBTFUL.search(_STRING.sub('""', line)) or (":" in line[:-1] and _has_spaced_slice(tree)):
         return None
     return line + comment
@@ -51,6 +61,13 @@ def simple_spelling(
 
 def _unspaced(code: str) -> str:
     return "".join(code.split())
+
+
+def _has_same_fields(line: str, code: str) -> bool:
+    """Black leaves the fields of an f-string as they are, with any strings inside them."""
+    strings = _STRING.findall(line)
+    is_flat = all(string.count("{") == string.count("}") for string in strings)
+    return is_flat and "{{" not in line and strings == _STRING.findall(code)
 
 
 def _has_spaced_slice(tree: ast.AST) -> bool:

@@ -11,6 +11,7 @@ from np2torch.analysis.facts import Facts
 from np2torch.analysis.liveness import Liveness
 from np2torch.analysis.values import ARRAY, INT, NUMBER
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.walking import walk
 
 _ALLOCATORS = frozenset(f"numpy.{name}" for name in ("zeros", "ones", "empty", "full"))
 _LOOK_ALIKES = frozenset({"numpy.copy", *(f"{name}_like" for name in _ALLOCATORS)})
@@ -50,7 +51,7 @@ class Context:
         self.least_ranks: dict[str, int] = {}
         self._resizes = False
         self._look_alikes: list[tuple[str | None, str | None]] = []
-        for node in ast.walk(function):
+        for node in walk(function):
             self._note_rank(node)
         for both in self._look_alikes:
             names = [name for name in both if name]
@@ -60,7 +61,7 @@ class Context:
     @cached_property
     def visible_names(self) -> set[str]:
         """The names that new code in the function would hide by binding them."""
-        used = {node.id for node in ast.walk(self.function) if isinstance(node, ast.Name)}
+        used = {node.id for node in walk(self.function) if isinstance(node, ast.Name)}
         return {*used, *self.scope.variables, *self.facts.scopes.module.variables, *vars(builtins)}
 
     def shadowed(self, names: Iterable[str]) -> list[str]:
