@@ -209,7 +209,12 @@ def _other_method(frame: Frame, node: ast.Call, callee: ast.Attribute, base: Val
             frame.function.callees |= dict.fromkeys(methods, True)
             return _called_back(frame, node)
         if methods and not run.stores_attribute(name):
-            return call_functions(frame, node, methods, base.may_be(vl.OBJECT))
+            result = call_functions(frame, node, methods, base.may_be(vl.OBJECT))
+            # A subclass that cannot be seen may override it, and expect ndarrays.
+            is_open = facts.faced and name[0] != "_" and is_receiver(callee.value, facts)
+            if is_open and passes_tensors(frame, node) and not frame.function.native:
+                facts.sites[node] = facts.sites[node]._replace(route=Route.CALLBACK)
+            return result
         if not methods and is_receiver(callee.value, facts) and not run.stores_attribute(name):
             return _inherited(frame, node, name)
         found = facts.values[callee] = member(frame, callee, base)

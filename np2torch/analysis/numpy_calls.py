@@ -215,9 +215,12 @@ def _spells_out_exotic(frame: Frame, node: ast.Call) -> bool:
             pending += part.elts
         elif isinstance(part, ast.BinOp):
             pending.append(part.left)
-        elif isinstance(part, ast.Constant) and isinstance(part.value, str | bytes | None):
-            return True
-        elif frame.facts.origin(part) and as_dtype_value(frame.facts.value(part)).only(vl.EXOTIC):
+        elif (
+            isinstance(part, ast.Constant)
+            and isinstance(part.value, str | bytes | None)
+            or frame.facts.origin(part)
+            and as_dtype_value(frame.facts.value(part)).only(vl.EXOTIC)
+        ):
             return True
     return False
 
@@ -289,6 +292,7 @@ def _bridged(
     if base is not None:
         frame.stay(node, code, f"`{name}` has no torch form for these arguments")
     hand_over(frame, node, may_write=name.endswith(".at"))
+    frame.function.translates_numpy |= not frame.function.native
     frame.facts.sites[node] = Site(Route.BRIDGE, name, code=code)
     _leave_direct_arguments(frame, node)
     return BRIDGED._replace(memory=BRIDGED.memory.union(*(value.memory for value in values)))

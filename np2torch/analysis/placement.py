@@ -298,8 +298,11 @@ def _drawn_in(facts: Facts, function: FunctionFacts) -> list[FunctionFacts]:
             callee.involved
             and not callee.native
             and not callee.left
-            and callee.returns.holds(vl.TENSOR)
-            for callee in function.callees
+            and (
+                callee.returns.holds(vl.TENSOR)
+                or (callee.node.name == "__init__" and (given or not facts.faced))
+            )
+            for callee, given in function.callees.items()
         )
         return [function] if gets_tensors and not (function.is_module and facts.faced) else []
     if function.stays or (function.is_module and function.verbatim):

@@ -11,6 +11,7 @@ from np2torch.ruleset.loader import RuleSet
 from np2torch.ruleset.rule import Rule
 from np2torch.ruleset.signature import Parameter
 from np2torch.syntax.parser import Parsed
+from np2torch.syntax.walking import walk
 
 ARRAY_LIKE = 1  # given to NumPy as an array
 REDUCED = 1 << 1  # ... and not just elementwise
@@ -150,6 +151,8 @@ class UsageFinder:
                 parent
             ):
                 return Usage(ARITHMETIC | NO_LIST)
+            case ast.BinOp(op=ast.Add() | ast.Mult()) if self._may_be_of_lists(parent):
+                return Usage(ARITHMETIC | REPEATED)
             case ast.BinOp():
                 return self._operand(
                     parent.op, parent.right if node is parent.left else parent.left
@@ -190,6 +193,14 @@ class UsageFinder:
         if result not in self._no_list:
             self._no_list[result] = self._at(result).has(NO_LIST)
         return self._no_list[result]
+
+    def _may_be_of_lists(self, result: ast.BinOp) -> bool:
+        """As `v + v` and `len(v * n)`, which say nothing for an array."""
+        names = {getattr(side, "id", None) for side in (result.left, result.right)}
+        user = self._parent(result)
+        is_measured = isinstance(user, ast.Call) and self._names.origin(user.func) == "builtins.len"
+        is_doubled = len(names) == 1 and isinstance(result.op, ast.Add)
+        return None not in names and (is_measured or is_doubled)
 
     def _attribute(self, node: ast.Attribute) -> Usage:
         name = node.attr
@@ -236,7 +247,7 @@ class UsageFinder:
         name = loop.target.id
         used = any(
             isinstance(side, ast.Name) and side.id == name
-            for node in ast.walk(loop)
+            for node in walk(loop)
             if isinstance(node, ast.BinOp)
             for side in (node.left, node.right)
         )
@@ -303,11 +314,11 @@ def _is_text(node: ast.expr) -> bool:
 
 
 def _is_sum_of_parts(node: ast.AST) -> bool:
-    return (
-        isinstance(node, ast.BinOp)
-        and not isinstance(node.left, ast.List | ast.Tuple)
-        and not isinstance(node.right, ast.List | ast.Tuple)
-    )
+    """A sum or product in which no list is written out."""
+    if not isinstance(node, ast.BinOp):
+        return False
+    sides = (getattr(side, "value", side) for side in (node.left, node.right))
+    return not any(isinstance(side, ast.List | ast.Tuple | ast.ListComp) for side in sides)
 
 
 def _may_extend(statement: ast.AugAssign) -> bool:

@@ -123,9 +123,12 @@ def update_decorators(port: Port, function: FunctionFacts, boundary: str) -> Non
         new = None
         if name in FACED_ENTRIES and boundary == "tensor" and not function.faced:
             new = "accepts_arrays"
-        elif name == TENSOR_ENTRY and boundary == "numpy":
-            new = "numpy_compatible"
-        elif name == EITHER_ENTRY and any(map(port.editor.changed, function.node.body)):
+        elif (
+            name == TENSOR_ENTRY
+            and boundary == "numpy"
+            or name == EITHER_ENTRY
+            and any(map(port.editor.changed, function.node.body))
+        ):
             new = "numpy_compatible"
         if new:
             port.editor.replace(getattr(decorator, "func", decorator), port.helper(new))

@@ -6,23 +6,32 @@ from np2torch.analysis import values as vl
 from np2torch.analysis.facts import Route
 from np2torch.rewrite.port import Port
 from np2torch.syntax import precedence as pr
+from np2torch.syntax.walking import walk
 
 _LINALG_ERRORS = ("numpy.linalg.LinAlgError", "scipy.linalg.LinAlgError")
-_RAISED_OTHERWISE = ("builtins.ValueError", "builtins.TypeError", "numpy.exceptions.AxisError")
+# Torch raises RuntimeError in place of the others, so that one would catch too much.
+_RAISED_OTHERWISE = (
+    "builtins.RuntimeError",
+    "builtins.ValueError",
+    "builtins.TypeError",
+    "numpy.exceptions.AxisError",
+)
 _OPERATIONS = (ast.BinOp, ast.Compare, ast.AugAssign, ast.Subscript, ast.UnaryOp, ast.BoolOp)
 _OPERATIONS_AND_TESTS = (*_OPERATIONS, ast.If, ast.IfExp, ast.While, ast.Assert)
 
 
 def rewrite_handler(port: Port, handler: ast.ExceptHandler) -> None:
-    if handler.type is None or port.function.native and not port.function.translates_numpy:
+    if handler.type is None:
         return
+    if port.function.native and port.facts.origin(handler.type) == "builtins.RuntimeError":
+        return  # it was written for torch
     classes = getattr(handler.type, "elts", [handler.type])
     origins = [port.facts.origin(entry) for entry in classes]
     listed = _is_constant(port, handler.type)
     if not listed and not any(origin in _LINALG_ERRORS + _RAISED_OTHERWISE for origin in origins):
         return
     body = getattr(port.parent(handler), "body", [])
-    if any(_runs_torch(port, node) for statement in body for node in ast.walk(statement)):
+    if any(_runs_torch(port, node) for statement in body for node in walk(statement)):
         for entry, origin in zip(classes, origins):
             if origin in _LINALG_ERRORS:
                 port.editor.replace(entry, port.torch("linalg.LinAlgError"))

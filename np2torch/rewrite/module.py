@@ -3,7 +3,7 @@
 import ast
 from dataclasses import dataclass
 
-from np2torch.analysis.facts import Facts, FunctionFacts, Route
+from np2torch.analysis.facts import Facts, FunctionFacts
 from np2torch.analysis.names import HELPERS, RESERVED
 from np2torch.analysis.scopes import defaults
 from np2torch.analysis.surroundings import Surroundings
@@ -16,8 +16,7 @@ from np2torch.rewrite.port import Port
 from np2torch.rewrite.retired import RetiredImports
 from np2torch.rewrite.statements import rewrite_block
 from np2torch.syntax.editor import Editor
-
-_ALWAYS_REPORTED = ("fortran-order", "ufunc-method", "negative-stride")
+from np2torch.syntax.walking import children
 
 
 @dataclass
@@ -83,6 +82,9 @@ class ModuleRewriter:
             )
             if first is not None:
                 port.report(first, "module-level", "note", "code outside functions stays on NumPy")
+        if not function.converts and "numpy" in self._facts.libraries.get(function, ()):
+            if not (function.native or function.verbatim) or function.is_module:
+                self._report_sites(function, set(), "this value has no tensor form")
         if function.converts:
             port.always_guarded = borders.needs_constant_guard(port, function)
             if not function.is_module:
@@ -103,7 +105,7 @@ class ModuleRewriter:
             node = pending.pop()
             if node not in self._facts.functions and node not in self._facts.skipped:
                 found.add(node)
-                pending += ast.iter_child_nodes(node)
+                pending += children(node)
         return found
 
     def _stay(self, function: FunctionFacts) -> None:
@@ -115,13 +117,16 @@ class ModuleRewriter:
             else:
                 port.report(node, code, "warning", f"{message}, so {name} stays on NumPy")
         reported = {obstacle.node for obstacle in (*function.obstacles, *function.imposed)}
-        for node in self._own_nodes(function) - reported:
-            site = self._facts.sites.get(node)
-            if site and site.code and (site.code in _ALWAYS_REPORTED or site.route is Route.PLAIN):
-                port.report(node, site.code, "warning", f"this stays on NumPy, with all of {name}")
+        self._report_sites(function, reported, f"this stays on NumPy, with all of {name}")
         is_outermost = function.outer is None and not function.is_module
         if is_outermost and not function.verbatim and not function.native:
             borders.add(port, function, port.helper("stays_on_numpy"))
+
+    def _report_sites(self, function: FunctionFacts, reported: set[ast.AST], message: str) -> None:
+        """What has no torch form is reported even in code that is not rewritten."""
+        for node in self._own_nodes(function) - reported:
+            if (site := self._facts.sites.get(node)) and site.code:
+                self.port.report(node, site.code, "warning", message)
 
     def _declarations(self) -> None:
         """Type aliases, and the stated types of attributes, follow the functions that use them."""

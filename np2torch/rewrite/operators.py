@@ -91,6 +91,9 @@ def _adapter(side: Value, other: Value) -> str | None:
     if side.may_be(vl.SEQUENCE) and not side.may_be(vl.NUMBER) and side.symbol != other.symbol:
         if other.may_be(vl.SEQUENCE) and other.may_be(vl.TENSOR):
             return "?"
+    is_kept_parameter = side.may_be(vl.SEQUENCE) and side.symbol and side.item is None
+    if is_kept_parameter and other.only(vl.TENSOR | vl.FLOAT) and other.may_be(vl.TENSOR):
+        return "operand" if other.ranks != rk.SCALAR else None
     is_array = other.may_be(vl.TENSOR) and not (other.may_be(vl.SEQUENCE) or side.may_be(vl.NUMBER))
     meets_array = (is_array or other.only(vl.ARRAY)) and other.ranks != rk.SCALAR
     return (

@@ -52,7 +52,7 @@ def builtin(port: Port, node: ast.Call, site: Site) -> None:
         port.editor.replace(node.func, port.helper("total_of"))
     elif name == "hash":
         port.make_hashable(first)
-    elif name == "map" and port.facts.origin(first) in ("builtins.str", "builtins.repr"):
+    elif name == "map" and _makes_text(port, first):
         port.show(arguments[-1])
     elif any(port.value(argument).may_be(vl.TENSOR) for argument in arguments):
         _on_tensor(port, node, name)
@@ -72,6 +72,11 @@ def _on_tensor(port: Port, node: ast.Call, name: str) -> None:
         port.editor.replace(node.func, port.helper("power"))
     elif name in _REPLACED:
         port.editor.replace(node.func, port.helper(_REPLACED[name]))
+
+
+def _makes_text(port: Port, function: ast.expr) -> bool:
+    name = (port.facts.origin(function) or "").removeprefix("builtins.")
+    return name in _SHOWING or getattr(function, "attr", "") == "format"
 
 
 def _adds_alike(port: Port, node: ast.Call) -> bool:

@@ -9,6 +9,7 @@ from np2torch.analysis.facts import Facts, Route
 from np2torch.analysis.names import library
 from np2torch.analysis.scopes import Variable
 from np2torch.analysis.surroundings import Surroundings
+from np2torch.rewrite.linker import MODULE_NAME
 from np2torch.syntax.editor import Editor
 
 _NAME = re.compile(r"(?<![\w.])[^\W\d]\w*")
@@ -29,6 +30,7 @@ class RetiredImports:
             variable
             for variable in self._facts.scopes.all_variables()
             if variable.origin
+            and MODULE_NAME not in variable.origin.split(".")
             and not (variable.is_global and variable.name in self._pinned)
             and all(isinstance(binding, ast.alias) for binding in variable.bindings)
             and not any(self._is_guarded(binding) for binding in variable.bindings)

@@ -20,7 +20,13 @@ from np2torch.runtime.session import _SESSION, _numpy_description, _State
 from np2torch.runtime.tensor_memory import _has_values, _refuse_gradient
 
 _NUMPY_LIBRARIES = ("numpy", "scipy", "matplotlib", "pandas", "sklearn", "numba")
-_BORDER_NAMES = "accepts_arrays numpy_compatible numpy_or_torch stays_on_numpy via_numpy".split()
+_BORDER_NAMES = [
+    "accepts_arrays",
+    "numpy_compatible",
+    "numpy_or_torch",
+    "stays_on_numpy",
+    "via_numpy",
+]
 
 
 def _library_of(value: Any) -> str:
@@ -77,6 +83,9 @@ class _NumPyCallback:
         self._np2torch_border = "stays_on_numpy"
         self._function, self._owners, self._device = function, state.owners, device
         self._guarded, self._gave_tensors = state.guard is not None, state.numpy_caller is False
+
+    def __repr__(self) -> str:
+        return repr(self._function)
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         call = _Call((*args, *kwargs.values()), self._owners, True, "")
@@ -224,7 +233,8 @@ def callback(f: Any) -> Any:
     if torch.compiler.is_compiling():
         return f
     expects = _expectation(f, sys._getframe(1).f_globals)
-    if expects == "numpy" or (not expects and _SESSION.state.numpy_caller):
+    makes_text = any(f is g for g in (print, str, repr, format))
+    if expects == "numpy" or makes_text or (not expects and _SESSION.state.numpy_caller):
         return via_numpy(f)
 
     def call(*args: Any, **kwargs: Any) -> Any:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from np2torch.runtime.borders import hashable
 from np2torch.runtime.calls import _Call, _own_elements
 from np2torch.runtime.casts import (
     _PYTHON_DTYPES,
@@ -209,11 +210,28 @@ def _traced_tensor(value: Any) -> Any:
     return _from_ndarray(value) if _has_tensor_form(value) else value
 
 
+def _keyed_by_value(cached: Any) -> Any:
+    """A cached function that finds 0-d tensors again, which hash by identity."""
+
+    @functools.wraps(cached)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        def key(x: Any) -> Any:
+            return x if getattr(x, "requires_grad", False) else hashable(x)
+
+        return cached(*map(key, args), **{name: key(x) for name, x in kwargs.items()})
+
+    call.__dict__.update(cache_info=cached.cache_info, cache_clear=cached.cache_clear)
+    return call
+
+
 def _with_border(always: tuple[Any, ...], keep: Any, promote: bool, numpy_face: bool) -> Any:
     if len(always) == 1 and callable(always[0]):
         return _with_border((), keep, promote, numpy_face)(always[0])
 
     def decorate(function: Any) -> Any:
+        # Only with: cache lru_cache
+        if hasattr(function, "cache_info"):
+            function = _keyed_by_value(function)
         entry = _Entry(function, always, keep, promote, numpy_face)
 
         def border(*args: Any, **kwargs: Any) -> Any:

@@ -201,6 +201,9 @@ class NumPyDtypes(torch.overrides.TorchFunctionMode):
                 return _OPERATORS[name][0](a, b)
             if _as_numeric(a) is not None and _as_numeric(b) is not None:
                 return _on_tensors(name, a, b)
+        # Only with: __eq__
+        if name == "__contains__" and _as_numeric(args[1]) is not None:
+            return bool(_on_tensors("__eq__", *args).any())
         # Only with: __getitem__
         if name == "__getitem__":
             return _get_item(*args)

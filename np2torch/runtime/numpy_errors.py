@@ -88,4 +88,8 @@ def caught_as(*classes: Any) -> tuple[type[BaseException], ...]:
         wanted += (np.linalg.LinAlgError,)
     error = sys.exception()
     kind = _numpy_class(error)
-    return (*wanted, type(error)) if error and kind and issubclass(kind, wanted) else wanted
+    if kind is None and isinstance(error, (ValueError, TypeError)):  # it may have both classes
+        kind = type(error).__mro__[1] if isinstance(error, RuntimeError) else None
+    if error and kind:  # then it matches as NumPy's would have, and no further
+        return (type(error),) if issubclass(kind, wanted) else ()
+    return wanted

@@ -15,27 +15,17 @@ from tests.properties.running import convert, run
 COUNT = int(os.environ.get("NP2TORCH_PROGRAMS", 500))
 FIRST = int(os.environ.get("NP2TORCH_FIRST_SEED", 0))
 BATCH = 50
-OPEN_FAULTS = {145: "a list joined to a slice of a list argument is added to it instead"}
 
 
 @pytest.mark.parametrize("start", range(FIRST, FIRST + COUNT, BATCH))
 def test_same_behaviour(start):
     reports = {}
     for seed in range(start, min(start + BATCH, FIRST + COUNT)):
-        if seed in OPEN_FAULTS:
-            continue
         program = generate(seed)
         if (fault := find_fault(program)) and fault.kind not in reports:
             reports[fault.kind] = describe(*shrink(program, fault))
     if reports:
         pytest.fail("\n\n".join(reports.values()), pytrace=False)
-
-
-@pytest.mark.parametrize(
-    "seed", [pytest.param(s, marks=pytest.mark.xfail(reason=why)) for s, why in OPEN_FAULTS.items()]
-)
-def test_open_fault(seed):
-    assert find_fault(generate(seed)) is None
 
 
 def test_most_run_and_are_converted():

@@ -84,6 +84,21 @@ def test_what_a_tensor_would_misread_is_refused_by_name(faced, x):
         faced.converted("lib.core").centre(x)
 
 
+def test_attributes_subclasses_and_callbacks(faced):
+    def use(core):
+        class Doubling(core.Meter):
+            def shaped(self, x):
+                return x.copy() * 2
+
+        meter = Doubling()
+        meter.state = np.array([1.0, 5.0])
+        meter.state[0] = 2
+        spread = meter.step()
+        return spread, meter.state.copy(), core.apply(lambda x: x.astype(int), [1.5, -2.5])
+
+    assert repr(use(faced.converted("lib.core"))) == repr(use(faced.original("lib.core")))
+
+
 def test_module_state_and_doctests(faced):
     core = faced.converted("lib.core")
     assert type(core.LEVELS) is np.ndarray
@@ -97,6 +112,13 @@ def test_pickling(faced):
         meter, ramp = pickle.loads(pickle.dumps((lib.Meter(), lib.ramp)))
     assert ramp is lib.ramp
     assert meter.step() == 0.5
+
+
+def test_a_later_tensor_boundary_reaches_every_module(project):
+    made = project(FILES, boundary="numpy")
+    made.convert(boundary="tensor")
+    assert torch.is_tensor(made.converted("lib").ramp(2))
+    assert_same(made.converted("lib.plain").count(4), made.original("lib.plain").count(4))
 
 
 def test_reexports_modules_without_numpy_and_scripts(project):

@@ -13,14 +13,17 @@ CASES = [
     ("fortran-order", "note", "np.ravel(m, order='F') * 2"),
     ("structured-dtype", "warning", "np.zeros(2, dtype=[('a', 'f8')])['a']"),
     ("string-dtype", "warning", "np.array(['a', 'bc']) == 'a'"),
+    ("object-dtype", "warning", "np.array([1, None], dtype=object).size"),
     ("datetime-dtype", "warning", "np.datetime64('2020-01-02').astype(int)"),
     ("masked-array", "warning", "np.ma.masked_less(m, 2).mean()"),
     ("matrix", "warning", "np.matrix(m).I.tolist()"),
     ("poly1d", "warning", "np.poly1d(m[0])(2.0)"),
+    ("long-double", "warning", "np.zeros(2, dtype=np.longdouble).size"),
     ("complex-ordering", "warning", "np.sort(np.array([2j, 1j]))"),
     ("as-strided", "warning", "np.lib.stride_tricks.as_strided(m, (2,), (8,)) * 1"),
     ("wide-unsigned", "warning", "np.arange(3, dtype=np.uint32) >> 1"),
     ("ctypes", "warning", "m.ctypes.data > 0"),
+    ("memory-layout", "warning", "np.lib.array_utils.byte_bounds(m)[0] > 0"),
 ]
 IMPORTS = [
     ("import numpy", "numpy.linalg.inv"),
@@ -81,3 +84,8 @@ def test_an_internal_error_spares_the_other_functions(project, monkeypatch):
     assert [f.line for f in made.plan.findings if f.code == "internal-error"] == [2]
     assert "np.std" in made.text("lib/a.py") and "np.sin" not in made.text("lib/a.py")
     assert_runs_alike(made, "a")
+
+
+def test_a_name_without_a_rule_is_reported(project):
+    made = project({"lib/a.py": "import numpy as np\ndef f(m):\n    return np.unheard_of(m)\n"})
+    assert [(f.line, f.column, f.code) for f in made.plan.findings] == [(3, 12, "no-rule")]

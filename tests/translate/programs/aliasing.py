@@ -37,6 +37,19 @@ def overlap_through_names(m):
     right += left
 
 
+def _add_into(target, source):
+    target += source
+
+
+def overlap_through_a_call(m):
+    _add_into(m[:, 1:], m[:, :-1])
+
+
+def overlap_through_a_list(m):
+    parts = [m[:, :-1], m[:, 1:]]
+    parts[1] += parts[0]
+
+
 def copies_are_copies(m, z):
     made = [m.flatten(), m.astype(float), m.copy(), np.array(m), +m, copy.copy(m), z.conj()]
     m *= 2
@@ -136,6 +149,13 @@ def shape_is_assigned(v):
     grid = np.array(v)
     grid.shape = (2, 3)
     return grid
+
+
+def shape_is_assigned_under_two_names_on_numpy(v):
+    grid = np.array(v)
+    other = grid
+    grid.shape = (2, 3)
+    return other
 
 
 def real_part_is_written(z):

@@ -1,5 +1,7 @@
 """What NumPy refuses, and handlers that must still catch it."""
 
+import contextlib
+
 import numpy as np
 
 
@@ -68,6 +70,12 @@ def bad_reshape(v):
         return "caught"
 
 
+def empty_maximum(v):
+    with contextlib.suppress(ValueError):
+        return np.max(v[:0])
+    return "caught"
+
+
 def bad_cast(ints):
     ints = np.array(ints)
     try:
@@ -81,6 +89,17 @@ def singular_matrix(m):
         return np.linalg.inv(np.zeros_like(m))
     except np.linalg.LinAlgError:
         return "caught"
+
+
+def first_matching_handler(v, m):
+    try:
+        return np.abs(v) @ m
+    except RuntimeError:
+        return "runtime"
+    except TypeError:
+        return "type"
+    except ValueError:
+        return "value"
 
 
 def _fail(values):
@@ -117,6 +136,13 @@ def length_of_an_element(v):
 
 
 EXPECTED = (ValueError, KeyError)
+
+
+def classes_in_a_constant(v):
+    try:
+        return np.reshape(v, (4, 4))
+    except EXPECTED:
+        return "caught"
 
 
 def builtin_maximum_of_nothing(v):

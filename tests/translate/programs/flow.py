@@ -112,11 +112,26 @@ def assignment_expression(ints):
         return total / 7
 
 
+def optional_array(v, weights=None):
+    if weights is None:
+        weights = np.arange(len(v))
+    return weights / 7 * v
+
+
 def number_or_array(s, v):
     def doubled(x):
         return np.full(2, x) if np.isscalar(x) else np.asarray(x) * 2
 
     return doubled(s), doubled(v), doubled(np.max(v))
+
+
+def list_stays_a_list(v):
+    longer = v + v
+    return np.mean(longer), len(longer)
+
+
+def list_is_repeated(v, n):
+    return np.sum(v * n), len(v * n)
 
 
 def lists_and_strings_beside_arrays(v):
@@ -139,6 +154,15 @@ def scipy_calls_back(v):
     best = optimize.minimize(misfit, np.zeros(1))
     area, _ = integrate.quad(lambda t: np.exp(-t) * np.max(v), 0, 1)
     return np.round(best.x, 4), area
+
+
+def _decay(t, y, rate):
+    return -rate * y.copy()
+
+
+def scipy_calls_a_private_function(w):
+    path = integrate.solve_ivp(_decay, (0, 1), w, args=(np.mean(w),))
+    return path.y[:, -1].std()
 
 
 def _timed(function):

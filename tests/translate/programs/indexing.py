@@ -30,6 +30,10 @@ def negative_steps(v, m):
     return v[::-2], v[::-1], v[4:1:-1], v[-2::-3], m[::-1, 1:], m[..., ::-1], v[1:4:-1]
 
 
+def step_in_a_variable(v, n):
+    return np.abs(v)[:: 1 - n], np.abs(v)[::n], np.abs(v)[slice(None, None, -1)]
+
+
 def reversed_stable_order(w):
     return np.argsort(w, kind="stable")[::-1], np.sort(w)[0], list(reversed(np.sort(w)))
 
@@ -71,6 +75,12 @@ def new_axes(v):
     return v[:, np.newaxis] - v[None], v[..., None].shape, v[()], v[[]]
 
 
+def built_keys(cube, n):
+    key = [slice(None)] * cube.ndim
+    key[-1] = slice(n, None, -1)
+    return cube[tuple(key)], cube[np.ix_([0], [1, 2])], cube[np.s_[0, 1:]]
+
+
 def position_of_the_peak(m):
     peak = np.unravel_index(np.argmax(m), m.shape)
     return m[peak], m[: peak[0], peak[1] :], m.max(1)[0]
@@ -85,6 +95,13 @@ def update_with_an_effect_in_the_key(ints):
     pending = [0, 1]
     ints = np.array(ints)
     ints[pending.pop()] //= ints[2]
+    return ints, pending
+
+
+def effect_in_a_slice_runs_once(ints):
+    pending = [4, 1]
+    ints = np.array(ints)
+    ints[pending.pop() :] //= ints[2]
     return ints, pending
 
 

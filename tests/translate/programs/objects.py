@@ -98,6 +98,42 @@ def lookalike(v):
     return ledger.T, ledger[::-1], ledger / np.abs(v), _inspect(ledger), _inspect(np.abs(v))
 
 
+class _Vector:
+    def __init__(self, parts):
+        self.parts = np.asarray(parts)
+
+    def __add__(self, other):
+        return _Vector(self.parts + other.parts)
+
+    def __mul__(self, factor):
+        return _Vector(self.parts * factor)
+
+    def __eq__(self, other):
+        return np.array_equal(self.parts, other.parts)
+
+    def __len__(self):
+        return self.parts.size
+
+    def __getitem__(self, key):
+        return self.parts[key]
+
+    def __array__(self, dtype=None, copy=None):
+        return self.parts
+
+    def __repr__(self):
+        return f"Vector({self.parts})"
+
+
+def special_methods(ints):
+    vector = _Vector(ints)
+    longer = (vector + vector) * 0.1
+    return repr(longer), len(longer), vector == longer, vector[1] / 7, vector[::-1]
+
+
+def array_protocol(ints):
+    return np.asarray(_Vector(ints)) / 7, np.sum(_Vector(ints))
+
+
 class _Shape:
     def area(self):
         return self.sides().prod() / 7

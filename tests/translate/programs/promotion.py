@@ -53,6 +53,11 @@ def comparisons_of_what_is_made_here():
     return levels == 300, levels > -1, np.array([16777217]) == 16777216.0
 
 
+def chained_comparison():
+    big = np.array([16777217, 3])
+    return bool(16777216.0 < big[0] < 1e9), bool(0 <= big[1] <= 2.5)
+
+
 def unsigned_sums(octets):
     return octets.sum(), np.cumsum(octets), octets.sum() / 2, ~octets.any(), octets.mean()
 

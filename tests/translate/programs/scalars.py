@@ -6,6 +6,7 @@ import numbers
 import statistics
 from collections import Counter, defaultdict
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
@@ -115,6 +116,24 @@ def rows_as_keys(points):
     return len(seen), (0, 0) in seen, len(set(map(tuple, cells))), len(set(zip(*cells.T)))
 
 
+def keys_of_zipped_arrays(ints):
+    labels, counts = np.unique(ints, return_counts=True)
+    table = dict(zip(labels, counts))
+    table.update(zip(labels, counts * 2))
+    return len(table), table[2], table.get(labels[0]), labels[1] in table
+
+
+@lru_cache
+def _slow_square(number):
+    return number * number
+
+
+def element_as_a_cache_key(ints):
+    _slow_square.cache_clear()
+    squares = [_slow_square(entry) for entry in np.abs(ints)]
+    return len(squares), _slow_square.cache_info().hits
+
+
 def types_of_elements(v, ints):
     real, whole = np.abs(v)[0], np.abs(ints)[0]
     return (
@@ -150,6 +169,10 @@ def size_is_a_number(v):
 def truth_of_elements(v):
     found = np.any(np.asarray(v) > 2)
     return "yes" if found else "no", not found, found and 3, int(found), found + found
+
+
+def membership(m, ints):
+    return 3.0 in np.asarray(m), np.max(ints) in [1, 16777217], 16777216.0 in np.asarray(ints)
 
 
 def sorting_by_elements(v):

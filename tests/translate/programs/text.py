@@ -39,6 +39,11 @@ def percent_of_a_shape(m):
     return "%d by %d" % m.shape, "%s" % (m.shape,)  # noqa: UP031
 
 
+def joined(v):
+    v = np.abs(v)
+    return ",".join(map(str, v)), " ".join(str(x) for x in v), ";".join(map("{}".format, [v]))
+
+
 def written_by_libraries(m):
     m = np.abs(m)
     csv.writer(sys.stdout).writerows(m)
@@ -71,3 +76,7 @@ def message_of_a_caught_error(v):
         raise ValueError(f"bad shape {np.abs(v).shape}: {np.abs(v)[:2]}")
     except ValueError as error:
         return str(error)
+
+
+def print_as_a_value(v, report=print):
+    report(np.abs(v))
