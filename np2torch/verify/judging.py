@@ -160,7 +160,10 @@ def _unexplained(gaps: list[Gap], control: Pair, probe: _Probe) -> list[Gap]:
         and each.relative > _LOST
         and each.absolute > _BEYOND_RESIDUE * each.unit * _input_scale(control)
     }
-    return [g for g in gaps if g.path not in lost and not _explains(control.output_gaps, g, probe)]
+    if probe.sign and any(gap.path in lost for gap in gaps):
+        # The two sides have then parted inside the call, and may have taken different branches.
+        return [gap for gap in gaps if gap.kind in ("dtype", "precision")]
+    return [gap for gap in gaps if not _explains(control.output_gaps, gap, probe)]
 
 
 def _explains(moved: list[Gap], gap: Gap, probe: _Probe) -> bool:
