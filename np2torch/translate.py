@@ -14,7 +14,7 @@ from np2torch.rewrite.module import FunctionFault, ModuleRewriter
 from np2torch.ruleset.loader import load_rules
 from np2torch.syntax.editor import Editor
 from np2torch.syntax.limits import with_deep_stack
-from np2torch.syntax.parser import Parsed, parse, parses
+from np2torch.syntax.parser import Parsed, parse_again, parses
 from np2torch.syntax.shelf import SHELF
 
 
@@ -51,7 +51,7 @@ class _Attempt:
         reshaped = self._reshape(parsed, facts, editor)
         while editor.changed(parsed.tree):
             rendered = editor.render(None)
-            new = parse(rendered.text)
+            new = parse_again(parsed, rendered.text, rendered.origins)
             new_facts = self._infer(new)
             if not _undo_where_stuck(facts, new_facts):
                 parsed, facts, origins = new, new_facts, rendered.origins

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from np2torch.syntax.lexing import COMMENT
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.reuse import UnchangedBodies
 
 _BLANK_CHARACTERS = " \t\f\r\n\\\ufeff"
 _GAP_STARTS = frozenset(_BLANK_CHARACTERS + "#")
@@ -22,7 +23,8 @@ _Node = TypeVar("_Node", bound=ast.AST)
 
 
 class Cursor:
-    def __init__(self, parsed: Parsed) -> None:
+    def __init__(self, parsed: Parsed, unchanged: UnchangedBodies | None = None) -> None:
+        self._unchanged = unchanged
         self.parsed = parsed
         self.text = parsed.text + "\n\0\0"  # so that looking ahead needs no bounds check
         self.position = 0
@@ -84,6 +86,15 @@ class Cursor:
             self.parsed.parents[orphans.pop()] = node
         orphans.append(node)
         return node
+
+    def unchanged_body(self) -> list[ast.stmt]:
+        """Pass the statements, if any, that start here and were hidden from libcst."""
+        if not self._unchanged or self.skip() not in self._unchanged.waiting:
+            return []
+        body = self._unchanged.take(self.position)
+        self._orphans += body
+        self.position = self.end = self.parsed.span(body[-1])[1]
+        return body
 
     def reopen(self, node: _Node) -> _Node:
         """Take back the node that was finished last, to finish it again or to drop it."""

@@ -1,7 +1,7 @@
 """A module's text and its tree, with the details of spelling that `ast` does not keep."""
 
 import ast
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
 from np2torch.syntax.errors import ParseError
@@ -70,6 +70,10 @@ class Parsed:
     def line(self, line: int) -> str:
         """The text of a line, without its line end."""
         return self.text[self.line_start(line) : self.line_start(line + 1)].rstrip("\r\n")
+
+    def comments_between(self, start: int, end: int) -> list[int]:
+        starts = self.comment_starts
+        return starts[bisect_left(starts, start) : bisect_left(starts, end)]
 
     def is_elif(self, node: ast.AST) -> bool:
         return isinstance(node, ast.If) and self.text.startswith("elif", self.span(node)[0])

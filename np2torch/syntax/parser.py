@@ -1,5 +1,6 @@
 """Read Python with libcst, which knows newer syntax than the running interpreter may."""
 
+import contextlib
 import gc
 import re
 import symtable
@@ -10,11 +11,12 @@ from typing import TYPE_CHECKING
 from np2torch.syntax.errors import ParseError, TooLarge
 from np2torch.syntax.limits import check_limits, with_deep_stack
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.reuse import UnchangedBodies
 
 if TYPE_CHECKING:
     import libcst
 
-__all__ = ["Parsed", "parse", "parses"]
+__all__ = ["Parsed", "parse", "parse_again", "parses"]
 
 _PART_CHARACTERS = 50_000
 _NEXT_DEFINITION = re.compile(r"\n(?=def |class |@)")
@@ -32,6 +34,21 @@ def parse(text: str) -> Parsed:
     finally:
         if collecting:
             gc.enable()
+
+
+def parse_again(old: Parsed, text: str, origins: list[int]) -> Parsed:
+    """As `parse`, for an edited text whose lines came from these lines of the old one."""
+    from np2torch.syntax.statements import lower_module
+
+    check_limits(text)
+    parsed = Parsed(text)
+    unchanged = UnchangedBodies(old, parsed, origins)
+    # It fails where new lines continue the last block of a body that is otherwise unchanged.
+    with contextlib.suppress(ParseError), warnings.catch_warnings(action="ignore"):
+        with_deep_stack(lower_module, _trees(Parsed(unchanged.hollowed_text())), parsed, unchanged)
+        if not unchanged.waiting:
+            return parsed
+    return parse(text)
 
 
 def parses(text: str) -> bool:

@@ -1,7 +1,6 @@
 """Apply patches to a module's text, put back dropped comments and format what changed."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
@@ -110,8 +109,8 @@ class _Splicer:
     def _dropped_comments(self, patch: Patch, kept: Counter[str]) -> list[str]:
         if patch.kind is Kind.VERBATIM:
             return []
-        starts, dropped = self.parsed.comment_starts, []
-        for start in starts[bisect_left(starts, patch.start) : bisect_left(starts, patch.end)]:
+        dropped = []
+        for start in self.parsed.comments_between(patch.start, patch.end):
             comment = self.parsed.comments[self.parsed.line_of(start)].rstrip()
             if kept[comment]:
                 kept[comment] -= 1

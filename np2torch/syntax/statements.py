@@ -22,11 +22,14 @@ from np2torch.syntax.expressions import (
 )
 from np2torch.syntax.parsed import Parsed
 from np2torch.syntax.patterns import pattern
+from np2torch.syntax.reuse import UnchangedBodies
 
 
-def lower_module(parts: Iterable[cst.Module], parsed: Parsed) -> None:
+def lower_module(
+    parts: Iterable[cst.Module], parsed: Parsed, unchanged: UnchangedBodies | None = None
+) -> None:
     """Fill in `parsed` from the trees of consecutive parts of its text."""
-    cursor = Cursor(parsed)
+    cursor = Cursor(parsed, unchanged)
     for part in parts:
         parsed.tree.body += _statements(cursor, part.body)
     if (end := cursor.skip()) != len(parsed.text) + 1:
@@ -42,6 +45,9 @@ def _statements(cursor: Cursor, nodes: Sequence[Any]) -> list[ast.stmt]:
             lowered += _statements(cursor, node.body)
         elif type(node) is cst.FunctionDef or type(node) is cst.ClassDef:
             lowered.append(_definition(cursor, node))
+        elif type(node) is cst.Pass and (body := cursor.unchanged_body()):
+            lowered += body
+            cursor.accept(";")
         else:
             start = cursor.skip()
             lowered.append(cursor.finish(_LOWERINGS[type(node)](cursor, node), start))
