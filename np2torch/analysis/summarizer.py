@@ -175,7 +175,7 @@ class Summarizer:
         return found
 
     def _given(self) -> list[list[Any]]:
-        found, facts = {}, self._facts
+        found, facts = dict[tuple[Any, ...], None](), self._facts
         for node in facts.values:
             if isinstance(node, ast.Call) and (callee := self._callee(node)):
                 for place, argument in _placed(node):

@@ -8,6 +8,7 @@ from np2torch.analysis.names import HELPERS, RESERVED
 from np2torch.analysis.scopes import defaults
 from np2torch.analysis.surroundings import Surroundings
 from np2torch.model import FunctionOutcome, Options, Status, Unit
+from np2torch.report.findings import Severity
 from np2torch.rewrite import annotations, borders
 from np2torch.rewrite.expressions import rewrite
 from np2torch.rewrite.hoisting import hoist_casts
@@ -115,7 +116,8 @@ class ModuleRewriter:
             if code == "internal-error":
                 port.report(node, code, "error", f"np2torch failed in {name}: {message}")
             else:
-                port.report(node, code, "warning", f"{message}, so {name} stays on NumPy")
+                severity: Severity = "note" if code == "slower" else "warning"  # it was asked for
+                port.report(node, code, severity, f"{message}, so {name} stays on NumPy")
         reported = {obstacle.node for obstacle in (*function.obstacles, *function.imposed)}
         self._report_sites(function, reported, f"this stays on NumPy, with all of {name}")
         is_outermost = function.outer is None and not function.is_module
