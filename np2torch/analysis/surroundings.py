@@ -122,6 +122,8 @@ class ProjectIndex:
     ) -> tuple[str, Place | None] | None:
         stars = self._summaries[path].stars
         for star in reversed(stars):
+            if star.partition(".")[0] in self._project and star not in self._paths:
+                continue  # a compiled module, which would only lead back to its package
             spelled = ".".join([star, *parts])
             found = self._resolve(spelled, path, depth + 1)
             if found[1] or found[0].partition(".")[0] not in {*self._project, star}:

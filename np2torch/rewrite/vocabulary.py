@@ -129,7 +129,10 @@ def _is_python_value(node: ast.expr) -> bool:
         case ast.UnaryOp(operand=operand):
             return _is_python_value(operand)
         case ast.BinOp(left, _, right):
-            return _is_python_value(right) and _is_python_value(left)
+            known = vars(node)  # kept, since every link of a long chain is asked
+            if "is_python" not in known:
+                known["is_python"] = _is_python_value(right) and _is_python_value(left)
+            return known["is_python"]
     return False
 
 

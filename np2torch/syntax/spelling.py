@@ -15,8 +15,8 @@ _DOUBTFUL = re.compile(
     r"|(?:^|= |\b(?:in|if|del|for|with) )\(|, (?:=|in\b)"  # around a tuple
 )
 # Black takes the spaces out of a power of simple operands. These are the clear cases either way.
-_SIMPLE_POWER = re.compile(r"((?:^return |[-(\[]|[-+*/=<>,] )\w+) \*\* (?=\d)")
-_OTHER_POWER = re.compile(r"(?<![)\]]) \*\* |\*\*[\d.]+ \*\*")
+_SIMPLE_POWER = re.compile(r"((?:^return |[(\[]|[-+*/=<>,] )\w+) \*\* (?=\d)")
+_OTHER_POWER = re.compile(r"(?<![)\]]) \*\* |\*\*[\d.]+ \*\*|[-+~][^ =].*\*\*")
 _UNUSUAL_CHARACTER = re.compile(r"[^ -~\n]|\\")
 _COMMENTED = re.compile(r"([^#\n]*)(# (?!.*type:).*\S)")
 _STRING = re.compile(r'"[^"]*"')

@@ -172,3 +172,10 @@ def test_cache_that_cannot_be_written_costs_only_time(project):
     project.write({"a.py": project.PLAIN})
     shutil.copy("a.py", cache.cache_folder().parent)
     assert project.converted_by(".") == {"a.py"}
+
+
+def test_star_imports_of_compiled_modules_are_not_followed(project):
+    stars = "".join(f"from ._{name} import *\n" for name in "abc")
+    user = "import numpy as np\nfrom pkg import gamma\n\n\ndef f(x):\n    return np.sum(gamma(x))\n"
+    project.write({"pkg/__init__.py": stars, "pkg/user.py": user})
+    assert "pkg/user.py" in project.converted_by(".")

@@ -67,7 +67,7 @@ def test_a_statement_that_black_cannot_take_does_not_hold_up_the_others():
 def test_black_is_skipped_only_where_its_answer_is_known():
     text = inspect.getsource(argparse) + inspect.getsource(statistics)
     text += "a, = b\na[b + 1:]\na[b.c:]\na[-b:, ::-1]\na ** b\n1e+20\ndel (a, b)\n1 .real\n"
-    text += "a = -b ** 2 + f(c)**2\na.b ** 2\nf(a) if b ** 2 else c\nf(** a)\na ** 2 ** 3\n"
+    text += "a = b ** 2 + f(c)**2\n-b ** 2\na.b ** 2\nf(a) if b ** 2 else c\nf(** a)\na ** 2 ** 3\n"
     text += "f( 2.,.5, '1.' )   # why\nf(a,\n  b)\nf(a,\n)\nf('#') #so\nf(\"it's\")\nf(b'a')\n"
     text += "g(f'{a}' )\ng(f'{a+1}')\ng(F'{a}')\n"
     codes = {"".join(line.lines).strip() for line in logical_lines(text) if line.is_code}
