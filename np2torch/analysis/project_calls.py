@@ -1,7 +1,6 @@
 """Calls of the project's own functions and classes, in this module and in others."""
 
 import ast
-from itertools import combinations
 
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis import libraries
@@ -69,9 +68,7 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
         return frozenset(found)
 
     if written := in_caller(function.written):
-        if function.internal and any(
-            mem.overlap(*pair) for pair in combinations(given.values(), 2)
-        ):
+        if function.internal and _writes_over_another(function, given):
             function.internal = False  # an entry decorator notices overlapping arguments
             run.revisit(function, frame.function)
         pending = tuple(given.values()) if function.internal else ()
@@ -91,6 +88,16 @@ def _call(frame: Frame, node: ast.Call, function: FunctionFacts, bound: bool) ->
     if any(decorator_hides_result(name) for name in function.decorators):
         result = vl.join(result, vl.UNKNOWN)
     return result.everywhere(lambda v: v._replace(memory=in_caller(v.memory), symbol=None))
+
+
+def _writes_over_another(function: FunctionFacts, given: dict[str, Value]) -> bool:
+    return any(
+        mem.overlap(target, other)
+        for name, target in given.items()
+        if mem.ARGUMENT + name in function.written
+        for other_name, other in given.items()
+        if other_name != name
+    )
 
 
 def decorator_hides_result(origin: str) -> bool:

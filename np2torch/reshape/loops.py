@@ -42,7 +42,11 @@ class Loops:
         facts = self._job.facts
         if loop in facts.skipped:
             return
-        if result := self._vector_form(loop):
+        # Over entries, a body of whole-array work gains as much compiled, and reads better.
+        is_bulky = isinstance(getattr(loop, "iter", None), ast.Name) and self._uses_whole_arrays(
+            loop
+        )
+        if not (is_bulky and self._stepper) and (result := self._vector_form(loop)):
             return self._replace(loop, result)
         inner_loops = list(outermost_loops(loop.body))
         is_brief = is_short(loop, facts) and not inner_loops

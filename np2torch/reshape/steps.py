@@ -94,7 +94,7 @@ class Stepper:
         """Moving code makes it harder to read, so the less sure the gain, the more must fuse."""
         grains = self._subject.grains
         parts = {grains.of(part) for part in simple_parts(run)}
-        if parts <= {Grain.FINE, Grain.NONE}:
+        if parts <= {Grain.FINE, Grain.NONE} or all(map(self._only_calls_compiled, run)):
             return False
         subscripts = [node for node in walk_all(run) if isinstance(node, ast.Subscript)]
         takes_entries = any(grains.of(node) is Grain.FINE for node in subscripts)
@@ -102,11 +102,17 @@ class Stepper:
         is_sure = Grain.BULK in parts or self._fusion.shows_arrays(self._fuser.reached(run))
         if not is_sure or (takes_entries and not (is_whole and Grain.BULK in parts)):
             needed = _MANY
-        elif is_whole and any(isinstance(node.ctx, ast.Store) for node in subscripts):
+        elif run == loop.body and any(isinstance(node.ctx, ast.Store) for node in subscripts):
             needed = _FEW_IN_PLACE
         else:
             needed = SEVERAL
         return self._fusion.operations(run) >= needed + 2 * self._fusion.unfused_calls(run)
+
+    def _only_calls_compiled(self, statement: ast.stmt) -> bool:
+        job, call = self._subject.job, getattr(statement, "value", None)
+        if not isinstance(call, ast.Call) or not all(isinstance(a, ast.Name) for a in call.args):
+            return False
+        return any(callee.qualname in job.compiled for callee in job.facts.callees(call))
 
     def _outline(self, run: Sequence[ast.stmt], loop: ast.For | ast.While) -> bool:
         subject, job = self._subject, self._subject.job
