@@ -171,6 +171,10 @@ class Inference:
                 frame.stay(parameter, vl.exotic_code(passed), f"`{name}` is given such a value")
             elif declared.get(name, vl.NEVER).may_be(vl.EXOTIC) and function.is_entry:
                 value = declared[name]
+            if code := self.surroundings.given_exotic.get(function.qualname, {}).get(name):
+                value = vl.join(value, vl.exotic(code))  # so that what it is passed to stays too
+            elif passed.may_be(vl.EXOTIC) and not (function.native or unwraps):
+                value = vl.join(value, vl.exotic(vl.exotic_code(passed)))
             function.takes_arrays |= value.holds(vl.TENSOR)
             value = vl.with_memory(value, frozenset({mem.ARGUMENT + name}))
             frame.bind(function.scope.variables[name], value, parameter)

@@ -123,9 +123,9 @@ def _impose(run: Inference, function: FunctionFacts) -> None:
         library(base) == "numpy" for cls in ancestry(function.owner) for base in cls.outside_bases
     ):
         function.left = True
-    if code := run.surroundings.given_exotic.get(name):
+    if codes := run.surroundings.given_exotic.get(name):
         message = "other code in the project passes it values with no tensor form"
-        function.imposed.append(Obstacle(node, code, message))
+        function.imposed.append(Obstacle(node, min(codes.values()), message))
     measured = (run.unit.profile or {}).get(name)
     if measured and measured.slower and run.options.only_faster and not function.native:
         function.imposed.append(Obstacle(node, "slower", "the profile shows it slower in torch"))

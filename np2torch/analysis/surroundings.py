@@ -39,7 +39,7 @@ class Surroundings:
     # Of this module's own names:
     mentioned: frozenset[str] = frozenset()
     reached: frozenset[str] = frozenset()  # given arrays by converted code elsewhere
-    given_exotic: dict[str, str] = field(default_factory=dict)
+    given_exotic: dict[str, dict[str, str]] = field(default_factory=dict)  # codes, by parameter
     stored: dict[str, int] = field(default_factory=dict)
     overridden: frozenset[str] = frozenset()  # methods, by subclasses that stay on NumPy
     # Of the attributes that this module uses, as other modules define them:
@@ -152,8 +152,8 @@ class ProjectIndex:
     def _definition(self, place: Place) -> Definition:
         return self._summaries[place[0]].definitions[place[1]]
 
-    def _spread(self, paths: Iterable[str], arrays: bool) -> dict[Place, str]:
-        """The functions that get arrays, or values with no tensor form, from other modules."""
+    def _spread(self, paths: Iterable[str], arrays: bool) -> dict[Place, dict[str, str]]:
+        """The parameters that get arrays, or values with no tensor form, from other modules."""
         pending = [
             (place, argument, what)
             for path in sorted(paths)
@@ -162,7 +162,7 @@ class ProjectIndex:
             for place in self._callees(name, path)
             if place[0] != path
         ]
-        found, seen = {}, set()
+        found: dict[Place, dict[str, str]] = {}
         while pending:
             place, argument, what = pending.pop()
             definition = self._definition(place)
@@ -172,10 +172,11 @@ class ProjectIndex:
                 if names and type(argument) is int
                 else argument
             )
-            if (place, name) in seen or (what == "foreign-array" and name in definition.unwrapped):
+            if name in found.get(place, ()) or (
+                what == "foreign-array" and name in definition.unwrapped
+            ):
                 continue
-            seen.add((place, name))
-            found[place] = what
+            found.setdefault(place, {})[str(name)] = what
             for parameter, callee, position in definition.forwards:
                 if parameter == name:
                     pending += [
@@ -184,7 +185,7 @@ class ProjectIndex:
         return found
 
     @cached_property
-    def _exotic(self) -> dict[Place, str]:
+    def _exotic(self) -> dict[Place, dict[str, str]]:
         return self._spread(self._summaries, arrays=False)
 
     @cached_property
@@ -329,7 +330,7 @@ class ProjectIndex:
             exports=exports,
             mentioned=frozenset(name for name in own if self._is_mentioned(path, name)),
             reached=frozenset(name for place, name in self._reached if place == path),
-            given_exotic={name: code for (p, name), code in self._exotic.items() if p == path},
+            given_exotic={name: codes for (p, name), codes in self._exotic.items() if p == path},
             stored=stored,
             overridden=frozenset(self._overridden.get(path, ())),
             tensor_attributes=frozenset(n for n in summary.attributes if others("tensors", n)),

@@ -148,9 +148,9 @@ def test_flags_reach_the_translator(project, monkeypatch):
     seen, real = [], np2torch.translate.translate
     monkeypatch.setattr(np2torch.translate, "translate", lambda *a: seen.append(a[2]) or real(*a))
     project.write({"a.py": project.PLAIN})
-    flags = "--boundary numpy --compile never --random torch --no-optimize --only-faster"
+    flags = "--boundary numpy --compile never --random torch --no-optimize"
     project.run("convert", ".", *flags.split())
-    assert seen == [Options("numpy", "never", "torch", optimize=False, only_faster=True)]
+    assert seen == [Options("numpy", "never", "torch", optimize=False)]
 
 
 def test_standard_input_is_self_contained_and_writes_nothing(project):
