@@ -40,6 +40,7 @@ def call(frame: Frame, node: ast.Call) -> Value:
     site = frame.facts.sites.get(node)
     if site is None or site.route not in _LEAVES_OBJECTS_ALONE:
         frame.forget_attributes()
+        frame.suspect_shared_writes()
     return value
 
 

@@ -53,6 +53,13 @@ def _comprehension(frame: Frame, node: Any) -> Value:
         result = vl.container(vl.DICT, frame.evaluate(node.value))
     else:
         result = vl.container(_COMPREHENSIONS[type(node)], frame.evaluate(node.elt))
+    entry = node.value if isinstance(node, ast.DictComp) else node.elt
+    if any(label.startswith(mem.ALL_VIEWS) for label in result.memory):
+        # Making the next entry may write to the array that this one came from.
+        during = dict(frame.environment)
+        frame.watch(result.memory)
+        frame.evaluate(entry)
+        frame.environment = during
     frame.environment = merged(before, frame.environment) or before
     return result
 

@@ -159,6 +159,7 @@ class Facts:
     classes: dict[ast.AST, ClassFacts]
     faced: bool = False
     writes_through_views: bool = False
+    was_converted: bool = False
     has_torch: bool = False
     imports_numpy: bool = False
     libraries: dict[FunctionFacts, set[str]] = field(default_factory=dict)

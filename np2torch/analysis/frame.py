@@ -147,6 +147,13 @@ class Frame:
         if target.holds(vl.ARRAY) and target.memory:
             self._spoil(mem.storage(target.memory), (), mem.ENTRIES)
 
+    def suspect_shared_writes(self) -> None:
+        """Unseen code may write to any attribute or global, or to an array that it returned."""
+        if self._has_views:
+            for value in list(self.environment.values()):
+                if any(label.startswith(mem.SHARED) for label in value.memory):
+                    self._spoil(mem.storage(value.memory), (), mem.ENTRIES)
+
     def _spoil(
         self, written: frozenset[str], pending: tuple[Value, ...], kinds: tuple[str, ...]
     ) -> None:

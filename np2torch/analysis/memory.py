@@ -11,6 +11,7 @@ from np2torch.analysis.values import Value
 ARGUMENT, ATTRIBUTE, GLOBAL, FRESH = "arg:", "attr:", "global:", "new:"
 CAPTURED = "outer:"
 OUTSIDE = frozenset({"outside"})
+SHARED = (ATTRIBUTE, GLOBAL, *OUTSIDE)
 # Labels for the place where a view was made, which start with `@`.
 ELEMENT = "@element:"  # a copy in NumPy, a view in torch
 ELEMENTS = "@elements:"  # the same, for the entries that a loop gives

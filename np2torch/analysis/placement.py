@@ -62,10 +62,9 @@ def prepare(run: Inference) -> None:
     imported = {library(name) for name in facts.scopes.imports.values()}
     facts.imports_numpy = "numpy" in imported or any("numpy" in used[f] for f in ours)
     run.follows_others = not facts.has_torch and (facts.imports_numpy or not facts.faced)
-    facts.top.native = facts.has_torch and (
-        bool(used.get(facts.top, set()) & {"torch"}) or _was_converted(facts, used, run)
-    )
-    if _was_converted(facts, used, run) and not facts.faced and not was_faced:
+    facts.was_converted = bool(run.inlined) or any(HELPERS in names for names in used.values())
+    facts.top.native = "torch" in used.get(facts.top, ()) or facts.was_converted
+    if facts.was_converted and not facts.faced and not was_faced:
         run.top_stays = _top_was_left(run)
     for function in functions:
         own = used.get(function, set())
@@ -78,10 +77,6 @@ def prepare(run: Inference) -> None:
             function, facts, run.parsed, surroundings.mentioned
         )
         _impose(run, function)
-
-
-def _was_converted(facts: Facts, used: dict[FunctionFacts, set[str]], run: Inference) -> bool:
-    return bool(run.inlined) or any(HELPERS in names for names in used.values())
 
 
 def _top_was_left(run: Inference) -> bool:
@@ -241,6 +236,8 @@ def _involve(run: Inference) -> None:
     everything = [facts.top, *facts.functions.values()]
     unused_import = facts.imports_numpy and not any("numpy" in u for u in facts.libraries.values())
     for function in everything:
+        if function.verbatim and facts.was_converted and not function.is_module:
+            continue
         if function.translates_numpy or (
             not function.native and _shows_arrays(run, function, unused_import)
         ):
@@ -255,7 +252,8 @@ def _involve(run: Inference) -> None:
 
 
 def _shows_arrays(run: Inference, function: FunctionFacts, unused_import: bool) -> bool:
-    if function.is_module or function.left:
+    # What an earlier run saw no reason to convert, only a new NumPy call changes.
+    if function.is_module or function.left or run.facts.was_converted:
         return False
     if function.qualname in run.surroundings.reached:
         return True
@@ -309,7 +307,7 @@ def _drawn_in(facts: Facts, function: FunctionFacts) -> list[FunctionFacts]:
         return []
     found = [callee for callee, given in function.callees.items() if given or callee.has_self]
     found += [*function.inner, *([function.outer] if function.outer else [])]
-    if function.owner and function.has_self:
+    if function.owner and function.has_self and not facts.was_converted:
         methods = _family(facts, function)
         # Behind a face, the attributes are ndarrays again whenever other methods run.
         found += [m for m in methods if m.reads_array_attributes or not facts.faced]

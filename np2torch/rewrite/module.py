@@ -121,7 +121,8 @@ class ModuleRewriter:
         reported = {obstacle.node for obstacle in (*function.obstacles, *function.imposed)}
         self._report_sites(function, reported, f"this stays on NumPy, with all of {name}")
         is_outermost = function.outer is None and not function.is_module
-        if is_outermost and not function.verbatim and not function.native:
+        is_new = function.translates_numpy or not self._facts.was_converted
+        if is_outermost and is_new and not function.verbatim and not function.native:
             borders.add(port, function, port.helper("stays_on_numpy"))
 
     def _report_sites(self, function: FunctionFacts, reported: set[ast.AST], message: str) -> None:

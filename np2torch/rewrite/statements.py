@@ -158,7 +158,7 @@ def _drop_error_state(port: Port, node: ast.With) -> None:
     """Torch gives no floating-point warnings, so there are none left to silence."""
     calls = [item.context_expr for item in node.items if not item.optional_vars]
     origins = [port.facts.origin(getattr(call, "func", call)) for call in calls]
-    if len(calls) < len(node.items) or not ERROR_STATES.issuperset(origins):
+    if port.function.native or len(calls) < len(node.items) or not ERROR_STATES.issuperset(origins):
         return
     for inner in (part for statement in node.body for part in walk(statement)):
         site, value = port.facts.sites.get(inner), port.facts.values.get(inner, vl.NEVER)

@@ -146,3 +146,24 @@ class _Box(_Shape):
 
 def base_class_uses_an_override():
     return _Box().area()
+
+
+class _Counter:
+    def __init__(self):
+        self.state = np.zeros(2)
+
+    def advance(self, step):
+        self.state += step
+        return self.state
+
+
+def entries_of_a_changing_result(v):
+    counter = _Counter()
+    return np.array([counter.advance(step)[0] for step in v])
+
+
+def entry_across_an_unknown_method(v):
+    counters = {"only": _Counter()}
+    first = counters["only"].advance(np.sum(v))[0]
+    counters["only"].advance(1.0)
+    return first + 0
