@@ -26,7 +26,8 @@ def compile_if_hot(subject: Subject, heat: Heat, fuser: Fuser) -> bool:
     if operations < SEVERAL or not (always or _suits_large_arrays(subject, fuser)):
         return False
     when = "" if always else " for large arrays"
-    _decorate(subject, fuser, always, f"{when}: {operations} operations fuse, and {reason}")
+    # Guarded even then, so that what the compiler fails on runs eagerly.
+    _decorate(subject, fuser, always, False, f"{when}: {operations} operations fuse, and {reason}")
     return True
 
 
@@ -50,17 +51,17 @@ def _compile_known(subject: Subject, fuser: Fuser, reason: str) -> bool:
             why = "the compiler would unroll this loop" if unrolls else "it is a generator"
             job.note(part, "not-compiled", f"`{subject.qualname}` is not compiled whole: {why}")  # type: ignore[arg-type]
             return False
-    _decorate(subject, fuser, True, f": {reason}")
+    _decorate(subject, fuser, True, True, f": {reason}")
     return True
 
 
-def _decorate(subject: Subject, fuser: Fuser, certain: bool, reason: str) -> None:
+def _decorate(subject: Subject, fuser: Fuser, certain: bool, plain: bool, reason: str) -> None:
     job, node = subject.job, subject.node
     reached = fuser.reached(node.body)
     fuser.prepare(node.body, subject)
     # Unguarded, a graph that writes goes wrong on overlapping arguments, and may on copies.
     copies = any(getattr(part, "attr", "") in ("copy", "array") for part in walk_all(reached))
-    if certain and not (may_write(reached, job) and (copies or len(node.args.args) > 1)):
+    if plain and not (may_write(reached, job) and (copies or len(node.args.args) > 1)):
         decorator = PLAIN_COMPILE
     else:
         decorator = guarded_compile(reached, job, {"always": certain})

@@ -76,7 +76,7 @@ def test_a_marked_function_has_its_loops_body_compiled_instead():
 
 
 def test_options():
-    assert "@torch.compile\ndef _bump(" in Port(PRIVATE, compile="always").text
+    assert "(torch.compile, always=True)\ndef _bump(" in Port(PRIVATE, compile="always").text
     assert not Port(NEAREST, compile="never").notes("compiled")
     assert not Port(NEAREST, optimize=False).notes("compiled")
 
