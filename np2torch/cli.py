@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 # Commands in other modules, which are imported only when they are used.
 _LAZY_COMMANDS = {"rules": "np2torch.ruleset.command", "verify": "np2torch.verify.command"}
 _PATH = click.Path(path_type=Path)
+NEW_FILE = click.Path(path_type=Path, dir_okay=False, writable=True, readable=False)
 
 
 class _Main(click.Group):
@@ -123,7 +124,7 @@ def main() -> None:
 @click.option(
     "--report",
     "report_file",
-    type=click.Path(path_type=Path, dir_okay=False, writable=True, readable=False),
+    type=NEW_FILE,
     help="Save the report in FILE, and print it as text.",
 )
 @click.option(

@@ -9,7 +9,7 @@ from np2torch.analysis.facts import Facts, FunctionFacts, Route
 from np2torch.analysis.liveness import walk_all
 from np2torch.ruleset.rule import Rule
 from np2torch.ruleset.signature import DATA_KINDS
-from np2torch.syntax.walking import walk
+from np2torch.syntax.walking import index_nodes, walk
 
 SHORT_LOOP = 8  # iterations that cost nothing to unroll
 _PLAIN_DECORATORS = ("builtins.staticmethod", "builtins.classmethod")
@@ -127,7 +127,7 @@ class Fusion:
     def _index_traces(self, node: ast.Subscript) -> bool:
         """A mask's result has no fixed shape, and a compiled gather out of range aborts."""
         facts = self._facts
-        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        parts = index_nodes(node)
         bounds = [b for p in parts if isinstance(p, ast.Slice) for b in (p.lower, p.upper, p.step)]
         keys = [facts.value(part) for part in (*parts, *bounds) if part]
         return not any(is_array(key) or key.only(vl.LIST) for key in keys)

@@ -12,6 +12,7 @@ from np2torch.analysis.facts import Facts
 from np2torch.analysis.fusion import is_array
 from np2torch.analysis.liveness import LOOPS, names_bound, names_read, walk_all
 from np2torch.analysis.scopes import parameters
+from np2torch.syntax.walking import index_nodes
 
 TINY = 64  # elements
 _SQUARE = ("numpy.eye", "numpy.identity")
@@ -113,7 +114,7 @@ class Grains:
         base = self.of(node.value)
         if base in (Grain.NONE, Grain.FINE):
             return base
-        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        parts = index_nodes(node)
         slices = [part for part in parts if isinstance(part, ast.Slice)]
         windows = [s for s in slices if self._varies(s.lower) and self._varies(s.upper)]
         keys = [p for p in parts if p not in slices and not self._adds_or_skips_axes(p)]

@@ -11,6 +11,7 @@ from np2torch.analysis.facts import Facts
 from np2torch.analysis.frame import Frame
 from np2torch.analysis.members import indexable_name
 from np2torch.analysis.values import Value
+from np2torch.syntax.walking import index_nodes
 
 
 class Part(Enum):
@@ -20,10 +21,6 @@ class Part(Enum):
     ELLIPSIS = auto()
     ARRAY = auto()  # a mask, or positions
     UNKNOWN = auto()
-
-
-def index_nodes(node: ast.Subscript) -> list[ast.expr]:
-    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
 
 
 def part_of(node: ast.expr, facts: Facts) -> Part:

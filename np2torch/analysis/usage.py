@@ -11,7 +11,7 @@ from np2torch.ruleset.loader import RuleSet
 from np2torch.ruleset.rule import Rule
 from np2torch.ruleset.signature import Parameter
 from np2torch.syntax.parser import Parsed
-from np2torch.syntax.walking import walk
+from np2torch.syntax.walking import index_nodes, walk
 
 ARRAY_LIKE = 1  # given to NumPy as an array
 REDUCED = 1 << 1  # ... and not just elementwise
@@ -220,7 +220,7 @@ class UsageFinder:
         return Usage(ARRAY_SYNTAX | NO_LIST | NO_NUMBER, int(indexed))
 
     def _subscripted(self, node: ast.Subscript) -> Usage:
-        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        parts = index_nodes(node)
         constants = [part.value for part in parts if isinstance(part, ast.Constant)]
         if any(isinstance(constant, str) for constant in constants):
             return Usage(NOT_ARRAY)

@@ -9,7 +9,6 @@ from np2torch.analysis import values as vl
 from np2torch.analysis.promotion import same_dtype
 from np2torch.analysis.subscripts import (
     Part,
-    index_nodes,
     may_reverse,
     part_of,
     step_sign,
@@ -18,6 +17,7 @@ from np2torch.analysis.subscripts import (
 from np2torch.analysis.values import Value
 from np2torch.rewrite.port import Port
 from np2torch.syntax import precedence as pr
+from np2torch.syntax.walking import index_nodes
 
 _SAFE_INDEX = dt.BOOL | dt.INT32 | dt.INT64 | dt.INEXACT  # the guard sees to an argument's
 

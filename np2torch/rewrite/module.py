@@ -17,7 +17,7 @@ from np2torch.rewrite.port import Port
 from np2torch.rewrite.retired import RetiredImports
 from np2torch.rewrite.statements import rewrite_block
 from np2torch.syntax.editor import Editor
-from np2torch.syntax.walking import children
+from np2torch.syntax.walking import children, position_of
 
 
 @dataclass
@@ -79,7 +79,7 @@ class ModuleRewriter:
             return self._stay(function)
         if function.is_module and function.verbatim and function.translates_numpy:
             first = min(
-                self._facts.sites.keys() & self._own_nodes(function), key=_position, default=None
+                self._facts.sites.keys() & self._own_nodes(function), key=position_of, default=None
             )
             if first is not None:
                 port.report(first, "module-level", "note", "code outside functions stays on NumPy")
@@ -154,7 +154,3 @@ class ModuleRewriter:
             return "bridged"
         on_host = f"{HELPERS}.on_host" in function.decorators
         return "converted" if function.converts or on_host else "left"
-
-
-def _position(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)

@@ -6,6 +6,7 @@ from bisect import bisect_left
 
 from np2torch.syntax.lexing import outline
 from np2torch.syntax.parsed import Parsed
+from np2torch.syntax.walking import position_of
 
 YIELD = 0
 TUPLE = 1  # without parentheses
@@ -131,7 +132,7 @@ def required(node: ast.AST, parent: ast.AST | None) -> int:
             return BIT_OR
         case ast.Dict():
             # Values are in the order of the text, so a long literal needs no linear search.
-            index = bisect_left(parent.values, _position(node), key=_position)
+            index = bisect_left(parent.values, position_of(node), key=position_of)
             is_unpacked = index < len(parent.keys) and parent.keys[index] is None
             return BIT_OR if is_unpacked else LAMBDA
         case ast.comprehension():
@@ -141,10 +142,6 @@ def required(node: ast.AST, parent: ast.AST | None) -> int:
         case ast.If() | ast.While():
             return NAMED
     return TUPLE if isinstance(parent, _TAKES_A_TUPLE) else LAMBDA
-
-
-def _position(node: ast.AST) -> tuple[int, int]:
-    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
 
 
 def parenthesized(code: str, precedence: int, needed: int) -> str:

@@ -39,3 +39,11 @@ def walk(node: ast.AST) -> list[ast.AST]:
     if isinstance(node, ast.stmt) and hasattr(node, "span"):
         node.__dict__["descendants"] = found[1:]  # not itself, which would make a cycle
     return found
+
+
+def position_of(node: ast.AST) -> tuple[int, int]:
+    return getattr(node, "lineno", 0), getattr(node, "col_offset", 0)
+
+
+def index_nodes(node: ast.Subscript) -> list[ast.expr]:
+    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]

@@ -6,13 +6,12 @@ from typing import Any
 
 import click
 
-from np2torch.cli import check_report_file, convert, given_settings
+from np2torch.cli import NEW_FILE, check_report_file, convert, given_settings
 from np2torch.report.terminal import show
 
 _CONVERSION_OPTIONS = (
     *("boundary", "compile", "random", "optimize", "profile", "only_faster", "rules", "exclude"),
 )
-_NEW_FILE = click.Path(path_type=Path, dir_okay=False, writable=True, readable=False)
 
 
 class _TakesCommand(click.Command):
@@ -45,7 +44,7 @@ def _tolerance(ctx: click.Context, parameter: click.Parameter, value: float | No
 @click.option("--device", metavar="DEVICE", help="Run the converted code there, such as cuda.")
 @click.option(
     "--save-profile",
-    type=_NEW_FILE,
+    type=NEW_FILE,
     help="Where the profile goes. The default is .np2torch/profile.json in the project.",
 )
 @click.option(
@@ -56,7 +55,7 @@ def _tolerance(ctx: click.Context, parameter: click.Parameter, value: float | No
     help="The form of the report. The default is text.",
 )
 @click.option(
-    "--report", "report_file", type=_NEW_FILE, help="Save the report in FILE, and print it as text."
+    "--report", "report_file", type=NEW_FILE, help="Save the report in FILE, and print it as text."
 )
 @click.option("-q", "--quiet", is_flag=True, help="Do not announce the runs.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the command's output as it runs.")

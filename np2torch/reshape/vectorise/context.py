@@ -11,7 +11,7 @@ from np2torch.analysis.facts import Facts
 from np2torch.analysis.liveness import Liveness
 from np2torch.analysis.values import ARRAY, INT, NUMBER
 from np2torch.syntax.parsed import Parsed
-from np2torch.syntax.walking import walk
+from np2torch.syntax.walking import index_nodes, walk
 
 _ALLOCATORS = frozenset(f"numpy.{name}" for name in ("zeros", "ones", "empty", "full"))
 _LOOK_ALIKES = frozenset({"numpy.copy", *(f"{name}_like" for name in _ALLOCATORS)})
@@ -33,10 +33,6 @@ def integer_literal(node: ast.AST | None) -> int | None:
         value = integer_literal(node.operand)
         return None if value is None else -value
     return node.value if isinstance(node, ast.Constant) and type(node.value) is int else None
-
-
-def index_parts(node: ast.Subscript) -> list[ast.expr]:
-    return node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
 
 
 def shape_owner(node: ast.AST) -> ast.expr | None:
@@ -85,7 +81,7 @@ class Context:
             rank = max(position + 1, -position)
         elif isinstance(node, ast.Subscript):
             array = node.value
-            parts = [part for part in index_parts(node) if not self.is_new_axis(part)]
+            parts = [part for part in index_nodes(node) if not self.is_new_axis(part)]
             rank = sum(getattr(part, "value", None) is not Ellipsis for part in parts)
         elif isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Tuple):
             array, rank = shape_owner(node.value), len(node.targets[0].elts)

@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING
 from np2torch.analysis import dtypes as dt
 from np2torch.analysis.affine import ZERO, Affine, Axis, Segments
 from np2torch.analysis.values import ARRAY, INT
-from np2torch.reshape.vectorise.context import dotted, index_parts, integer_literal
+from np2torch.reshape.vectorise.context import dotted, integer_literal
 from np2torch.reshape.vectorise.guessing import (
     with_dimensions,
 )
 from np2torch.reshape.vectorise.terms import Access, Refused, Span, Variable, expanded
+from np2torch.syntax.walking import index_nodes
 
 if TYPE_CHECKING:
     from np2torch.reshape.vectorise.nest import Nest
@@ -220,7 +221,7 @@ def strided(nest: Nest, start: Affine, stop: Affine, step: Affine) -> tuple[Axis
 def _pointer(nest: Nest, node: ast.expr) -> tuple[str, Affine] | None:
     if not isinstance(node, ast.Name | ast.Subscript):
         return None
-    if isinstance(node, ast.Subscript) and len(index_parts(node)) != 1:
+    if isinstance(node, ast.Subscript) and len(index_nodes(node)) != 1:
         return None
     term = nest.read(node).term
     if isinstance(term, Access) and isinstance(term.array, Variable):

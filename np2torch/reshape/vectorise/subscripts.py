@@ -4,7 +4,6 @@ import ast
 from dataclasses import replace
 
 from np2torch.analysis.affine import ZERO, Affine, Axis
-from np2torch.reshape.vectorise.context import index_parts
 from np2torch.reshape.vectorise.guessing import (
     as_mask,
     with_dimensions,
@@ -20,6 +19,7 @@ from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
 from np2torch.reshape.vectorise.shapes import broadcast
 from np2torch.reshape.vectorise.terms import Access, Index, Refused, Span, arrays_in, axes_of
 from np2torch.reshape.vectorise.traits import traits
+from np2torch.syntax.walking import index_nodes
 
 _EVERYTHING = ast.Slice(None, None, None)
 
@@ -31,7 +31,7 @@ def read_subscript(nest: Nest, node: ast.Subscript) -> Shaped:
         raise Refused
     if not name and isinstance(base.term, Access) and isinstance(base.term.array, str):
         nest.needs.may_be_nested_lists(base.term.array)
-    parts = index_parts(node)
+    parts = index_nodes(node)
     is_ellipsis = [isinstance(part, ast.Constant) and part.value is Ellipsis for part in parts]
     count = sum(not nest.context.is_new_axis(part) for part in parts) - sum(is_ellipsis)
     rest = [_EVERYTHING] * (len(with_dimensions(nest, base, count).shape) - count)
