@@ -57,7 +57,7 @@ def assert_same(actual, expected, narrow):
     elif expected is None:
         assert actual is None
     else:
-        actual = actual.numpy() if torch.is_tensor(actual) else actual
+        actual = actual.numpy(force=True) if torch.is_tensor(actual) else actual
         tolerance = 1e-5 if narrow else 1e-11
         np.testing.assert_allclose(actual, expected, tolerance, tolerance, strict=True)
 

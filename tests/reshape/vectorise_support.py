@@ -112,7 +112,7 @@ def converted(source):
 
 
 def assert_same(actual, expected, code):
-    actual = actual.numpy()[()] if isinstance(actual, torch.Tensor) else actual
+    actual = actual.numpy(force=True)[()] if isinstance(actual, torch.Tensor) else actual
     if isinstance(expected, tuple | list):
         assert len(actual) == len(expected), code
         for pair in zip(actual, expected):

@@ -80,7 +80,7 @@ def numpy_inputs(names, case):
 
 def torch_inputs(names, case):
     return {
-        name: torch.from_numpy(value) if isinstance(value, np.ndarray) else value
+        name: torch.as_tensor(value) if isinstance(value, np.ndarray) else value
         for name, value in numpy_inputs(names, case).items()
     }
 
