@@ -105,7 +105,7 @@ def verify(
     )
     # Times taken under a profile are of what it chose, and would make a worse one.
     replaces_source = not save_profile and overrides.keys() & {"profile", "only_faster"}
-    if outcome.exit_code != 2 and not outcome.converted.exit_code and not replaces_source:
+    if outcome.exit_code != 2 and not outcome.command_fails and not replaces_source:
         outcome.profile = saving.save_profile(outcome, save_profile)
     report = FORMATS[report_format](outcome)
     if report_file:

@@ -39,7 +39,7 @@ def as_text(outcome: Outcome) -> str:
     for difference in outcome.differences:
         heading, *details = _difference_lines(outcome, difference, printable)
         lines += [style(heading, "red", bold=True), *(f"  {line}" for line in details), ""]
-    if outcome.converted.exit_code:
+    if outcome.command_fails:
         tail = map(printable, output_tail(outcome.converted).split("\n"))
         lines += [style(_failure(outcome), "red", bold=True), *(f"  {line}" for line in tail), ""]
     if rows := _rows_that_ran(outcome):
@@ -64,7 +64,7 @@ def as_markdown(outcome: Outcome) -> str:
             line.replace("  ", "  - ", 1) if line[0] == " " else f"- {line}" for line in details
         ]
         lines += ["", f"### {heading}", "", *items]
-    if outcome.converted.exit_code:
+    if outcome.command_fails:
         tail = map(printable, output_tail(outcome.converted).split("\n"))
         lines += ["", f"### {_failure(outcome)}", "", *(f"    {line}" for line in tail)]
     if rows := _rows_that_ran(outcome):
@@ -103,6 +103,7 @@ def as_json(outcome: Outcome) -> str:
         "seconds_after": outcome.converted.seconds,
         "converted_exit_code": outcome.converted.exit_code,
         "converted_output": output_tail(outcome.converted) if outcome.converted.exit_code else None,
+        "fragile_tests": outcome.fragile_tests,
         "profile": outcome.profile and shown_path(outcome.profile),
     }
     report = {"functions": functions, "differences": differences, "summary": summary}
@@ -197,6 +198,11 @@ def _closing(outcome: Outcome, quote: Quote) -> list[str]:
     lines.append(f"The whole command took {times}, imports and compiling included.")
     if outcome.profile:
         lines.append(f"Saved a profile for convert --profile: {quote(shown_path(outcome.profile))}")
+    for test in outcome.fragile_tests:
+        lines.append(
+            f"{quote(test)} fails after conversion, and on the original too if that rounds "
+            "otherwise. The calls in it agree, so loosen its tolerance."
+        )
     counts = ", ".join(f"{outcome.count(s)} {s}" for s in STATUSES if outcome.count(s))
     verdicts = {
         0: "No difference found",

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from np2torch.verify.comparing import RAISED, Gap, Pair, Tolerance, paired
+from np2torch.verify.recorder.verdicts import ASSERTED
 from np2torch.verify.running import Run, Runner
 
 Verdict = Literal["same", "culprit", "affected", "drifted", "sensitive", "varies", "random"]
@@ -25,6 +26,7 @@ class _Probe:
     purpose: str
     sign: int  # 0: no jitter
     exact_too: bool = False
+    seed: int = 0
 
 
 _PROBES = (
@@ -32,6 +34,16 @@ _PROBES = (
     _Probe("the original again, to see what varies from run to run", 0),
     _Probe("the original with the opposite rounding", -1),
     _Probe("the original with its exact numbers rounded too", 1, exact_too=True),
+)
+# Where rounding decides a branch, two probes take the same one as the original by chance.
+_FURTHER_PROBES = tuple(
+    _Probe(
+        "the original with yet other rounding, where rounding has decided other calls",
+        sign,
+        seed=seed,
+    )
+    for seed in (1, 2, 3)
+    for sign in (1, -1)
 )
 
 
@@ -68,8 +80,12 @@ class Judge:
 
     def _probe(self, original: Run, suspects: list[Pair], found: Judgement) -> None:
         remaining = {pair: pair.faults for pair in suspects}
-        for probe in _PROBES:
+        for probe in (*_PROBES, *_FURTHER_PROBES):
             asked = [p for p in remaining if not probe.exact_too or _is_residue(p, remaining[p])]
+            if probe.seed:
+                cleared = (p for p in suspects if found.verdicts[p] == "sensitive")
+                touchy = {pair.original.function for pair in cleared}
+                asked = [pair for pair in asked if pair.original.function in touchy]
             if not asked:
                 continue
             # Cleared calls stay disturbed, as the calls after them were in the converted run.
@@ -105,10 +121,22 @@ class Judge:
 
     def _controls(self, original: Run, probe: _Probe, calls: Any) -> dict[int, Pair]:
         """The probed run's calls, by the id of the original's. `calls` None: probes everywhere."""
-        settings = asdict(probe) | {"calls": calls or {}, "everywhere": calls is None}
-        run = self._runner.run("probed", probe.purpose, follows=original, probe=settings)
+        run = self._run(original, probe, calls=calls or {}, everywhere=calls is None)
         pairs = paired(original.samples, run.samples, self._tolerance)
         return {id(pair.original): pair for pair in pairs}
+
+    def _run(self, original: Run, probe: _Probe, **where: Any) -> Run:
+        settings = asdict(probe) | {"calls": {}, "everywhere": False, "tests": []} | where
+        return self._runner.run("probed", probe.purpose, follows=original, probe=settings)
+
+    def rounding_fails(self, original: Run, tests: list[str]) -> bool:
+        """Whether rounding alone makes the original fail an assertion in each of the tests."""
+        left = set(tests)
+        for probe in (_PROBES[0], _PROBES[2]):
+            if left:
+                endings = self._run(original, probe, tests=tests).tests
+                left = {test for test in left if endings.get(test) != ASSERTED}
+        return not left
 
 
 def _first_verdict(pair: Pair) -> Verdict:

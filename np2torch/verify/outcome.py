@@ -47,13 +47,20 @@ class Outcome:
     digests: dict[str, tuple[str, str]]  # of each module's original and converted code
     rows: list[Row] = field(default_factory=list)
     differences: list[Difference] = field(default_factory=list)
+    # They fail on the converted code, and on the original too if it rounds otherwise.
+    fragile_tests: list[str] = field(default_factory=list)
     profile: Path | None = None
 
     def count(self, status: Status) -> int:
         return sum(row.status == status for row in self.rows)
 
     @property
+    def command_fails(self) -> bool:
+        """On the converted code, for a reason other than rounding."""
+        return bool(self.converted.exit_code) and not self.fragile_tests
+
+    @property
     def exit_code(self) -> int:
-        if self.differences or self.converted.exit_code:
+        if self.differences or self.command_fails:
             return 1
         return 0 if self.count("same") or self.count("inconclusive") else 2

@@ -1,5 +1,6 @@
 """Runs the command on one side, and reads what the recorder left."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -7,7 +8,7 @@ import subprocess
 import threading
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -17,6 +18,7 @@ from np2torch.verify.instrumenting import LOADER_FILE, RECORDER_PACKAGE, Instrum
 from np2torch.verify.recorder.journal import SAMPLES_FILE
 from np2torch.verify.recorder.snapshots import Snapshot
 from np2torch.verify.recorder.startup import PLAN_FILE
+from np2torch.verify.recorder.verdicts import TESTS_FILE
 from np2torch.verify.scratch import Scratch, remove_tree
 
 _OUTPUT_BYTES = 20_000
@@ -66,6 +68,7 @@ class Run:
     samples: list[Sample] = field(default_factory=list)  # in the order in which the calls ended
     # By function: calls, seconds, own_seconds and compile_seconds.
     totals: dict[int, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    tests: dict[str, str] = field(default_factory=dict)  # how each of pytest's ended
 
 
 class Runner:
@@ -165,15 +168,17 @@ class Runner:
         for file in self._records.glob("*.json"):
             for number, totals in json.loads(file.read_bytes()).items():
                 run.totals[int(number)].update(totals)
-        file = self._records / SAMPLES_FILE
-        for line in file.read_bytes().splitlines() if file.exists() else ():
-            try:
-                record = json.loads(line)
-            except ValueError:  # its process was killed while writing
-                continue
+        run.tests = dict(_records_in(self._records / TESTS_FILE))
+        for record in _records_in(self._records / SAMPLES_FILE):
             if "error" in record:
                 raise ProjectError(record["error"])
             run.samples.append(Sample(**record))
         # A process that was killed has left samples, but no totals.
         for function, count in Counter(sample.function for sample in run.samples).items():
             run.totals[function]["calls"] = max(run.totals[function]["calls"], count)
+
+
+def _records_in(file: Path) -> Iterator[Any]:
+    for line in file.read_bytes().splitlines() if file.exists() else ():
+        with contextlib.suppress(ValueError):  # its process was killed while writing
+            yield json.loads(line)

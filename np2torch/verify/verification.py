@@ -14,6 +14,8 @@ from np2torch.verify.functions import MODULE, Function
 from np2torch.verify.instrumenting import Instrumenter
 from np2torch.verify.judging import Judge, Judgement, Verdict
 from np2torch.verify.outcome import Difference, Outcome, Row, Status
+from np2torch.verify.recorder.frames import key_of_test
+from np2torch.verify.recorder.verdicts import ASSERTED
 from np2torch.verify.running import Run, Runner, Sample
 from np2torch.verify.versions import Versions
 
@@ -51,12 +53,14 @@ def run_verification(
         judge = Judge(runner, tolerance)
         judgement = judge.judge(original, _with_inlined_calls(original, converted, runner))
         _look_inside(judgement, runner, judge)
+        fragile_tests = _explain_failures(original, converted, judgement, runner, judge)
     digests = with_deep_stack(instrumenter.digests)
     outcome = Outcome(
         versions.root, versions.from_saved, original, converted, runner.count, digests
     )
     outcome.rows = _rows(instrumenter.functions, judgement, original, converted)
     outcome.differences = _differences(instrumenter.functions, judgement)
+    outcome.fragile_tests = fragile_tests
     return outcome
 
 
@@ -100,6 +104,32 @@ def _look_inside(judgement: Judgement, runner: Runner, judge: Judge) -> None:
         judgement.verdicts[pair] = "affected"
     judgement.faults = inner | judgement.faults
     judgement.verdicts |= dict.fromkeys(inner, "culprit")
+
+
+def _explain_failures(
+    original: Run, converted: Run, judgement: Judgement, runner: Runner, judge: Judge
+) -> list[str]:
+    """Looks for a fault in each call of the failed tests. Gives those that rounding fails."""
+    failed = [test for test, end in converted.tests.items() if end != original.tests.get(test)]
+    if judgement.faults or judgement.stray or not (converted.exit_code and failed):
+        return []
+    focus = map(key_of_test, failed)
+    before = runner.run(
+        "original", "the original, with every call of the failed tests", focus=focus
+    )
+    after = runner.run("converted", "the converted code, with the same calls", follows=before)
+    closer = judge.judge(before, after)
+    judgement.faults |= closer.faults
+    judgement.verdicts |= {pair: closer.verdicts[pair] for pair in closer.faults}
+    compared = {
+        pair.original.test for pair, verdict in closer.verdicts.items() if verdict == "same"
+    }
+    agree = compared.issuperset(failed) and not (closer.faults or closer.stray)
+    ran_alike = converted.exit_code == 1 and converted.tests.keys() == original.tests.keys()
+    only_assertions = all(converted.tests[test] == ASSERTED for test in failed)
+    if agree and ran_alike and only_assertions and judge.rounding_fails(original, failed):
+        return [test.rpartition(" (")[0] for test in failed]
+    return []
 
 
 def _first_of_each(judgement: Judgement) -> list[Pair]:

@@ -1,5 +1,7 @@
 """What a correct port may change is not reported, and does not hide a fault beside it."""
 
+import sys
+
 CHAOS = """
     def step(x):
         return 3.9 * x * (1 - x)
@@ -139,3 +141,57 @@ def test_torch_generator_is_not_compared_with_numpys(workload):
     workload.write({"lib.py": source, "run.py": "import lib\nlib.noise(4)\n"})
     row = workload.verify("--random=torch", path="lib.py")["rows"]["noise"]
     assert (row["status"], row["note"]) == ("inconclusive", "it draws from torch's generator")
+
+
+def test_sign_that_a_residue_in_an_eigenvector_decides(workload):
+    source = """
+        def leading(m):
+            vector = np.linalg.eigh(m)[1][:, -1]
+            return -vector if vector[0] < 0 else vector
+    """
+    script = """
+        for seed in range(30):
+            basis = np.linalg.qr(np.random.default_rng(seed).normal(size=(4, 4)))[0]
+            v = basis[:, 0] * basis[0, 1] - basis[:, 1] * basis[0, 0]
+            leading(np.outer(v, v) - 0.3 * np.eye(4))
+    """
+    workload.port(source, {"vector[0] < 0": "vector[0] >= 0"}, script)
+    assert workload.verify()["statuses"] == {"leading": "inconclusive"}
+
+
+STRICT_TEST = """
+    from lib import third
+
+    def test_digits():
+        for n in range(1, 3000):
+            assert third(n / 7) == n / 7 / 3
+"""
+THIRD = "def third(x):\n    return x / 3\n"
+PYTEST = sys.executable, "-m", "pytest", "-q"
+
+
+def test_a_test_that_rounding_alone_fails_is_named(workload):
+    workload.port(THIRD, {"x / 3": "x * (1 / 3)"})
+    workload.write({"test_lib.py": STRICT_TEST})
+    report = workload.verify(command=PYTEST, path="lib.py")
+    assert report["summary"]["fragile_tests"] == ["test_lib.py::test_digits"]
+    assert report["summary"]["converted_exit_code"] == 1
+
+
+def test_a_strict_test_does_not_excuse_a_fault_in_one_late_call(workload):
+    workload.port(THIRD, {"x / 3": "x / 3 + (x == 2345 / 7)"})
+    workload.write({"test_lib.py": STRICT_TEST})
+    report = workload.verify(command=PYTEST, path="lib.py", status=1)
+    assert report["culprits"] == ["third"] and not report["summary"]["fragile_tests"]
+
+
+def test_a_failure_that_rounding_cannot_cause_stands(workload):
+    workload.port(THIRD, {"return": "print('new')\n    return"})
+    test = """
+        from lib import third
+
+        def test_quiet(capsys):
+            assert third(0.1) and not capsys.readouterr().out
+    """
+    workload.write({"test_lib.py": test})
+    assert not workload.verify(command=PYTEST, path="lib.py", status=1)["summary"]["fragile_tests"]

@@ -1,12 +1,18 @@
 """The watched calls that are running, and the keys that name the same call in different runs."""
 
+import os
 import threading
+import zlib
 from typing import Any
 
 from .snapshots import Snapshot
 from .watching import Watch
 
 _MAX_CALLERS = 40
+
+
+def key_of_test(test: str | None) -> int:
+    return zlib.crc32(os.fsencode(test or ""))
 
 
 class Frame:

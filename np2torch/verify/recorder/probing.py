@@ -7,13 +7,14 @@ from .leaves import MAX_VALUES, Leaf, unpacked
 
 _BITS = {2: "uint16", 4: "uint32", 8: "uint64"}
 _REPEATED = 1e-8  # eigenvalues this close, relative to the largest, share one space of vectors
+_RESIDUE = 32  # units of rounding, below which an entry of a unit vector stands for zero
 
 
 class Jitter:
     """Moves floats by a few units in the last place. `sign` -1 mirrors what +1 does."""
 
-    def __init__(self, sign: int, exact_too: bool) -> None:
-        self._sign, self._exact_too = sign, exact_too
+    def __init__(self, sign: int, exact_too: bool, seed: int) -> None:
+        self._sign, self._exact_too, self._seed = sign, exact_too, seed
         self._generator: Any = None
 
     def reseed(self, key: int) -> None:
@@ -21,7 +22,7 @@ class Jitter:
 
     def _signs(self, shape: Any) -> Any:
         if self._generator is None:
-            self._generator = sys.modules["numpy"].random.default_rng(abs(self._key))
+            self._generator = sys.modules["numpy"].random.default_rng([abs(self._key), self._seed])
         return self._sign * (2 * self._generator.integers(0, 2, shape, dtype="int8") - 1)
 
     def rounded(self, value: Any) -> Any:
@@ -62,8 +63,15 @@ class Jitter:
         if not (self._sign and values.size):
             return
         numpy, signs = sys.modules["numpy"], self._signs(values.shape[-1])
+        # Rounding may have flipped LAPACK's choice, and mirrored probes must still take both signs.
+        vectors = bases[0][..., : len(signs)]
+        weights = numpy.sqrt(numpy.arange(2.0, 2 + vectors.shape[-2]))
+        flips = numpy.where((weights @ vectors.real)[..., None, :] < 0, -signs, signs)
         for basis in bases:
-            basis[..., : len(signs)] *= signs
+            basis[..., : len(signs)] *= flips
+        # Code settles a vector's sign by one entry, which may be a residue of either sign.
+        epsilon = numpy.finfo(vectors.dtype).eps
+        vectors[(vectors != 0) & (abs(vectors) < _RESIDUE * epsilon)] = epsilon
         for first in range(len(signs) if values.ndim == 1 else 0):
             close = abs(values[first + 1 :] - values[first]) <= _REPEATED * abs(values).max()
             for second in numpy.flatnonzero(close)[:1] + first + 1:

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from .frames import Frame, Stack
+from .frames import Frame, Stack, key_of_test
 from .journal import Journal
 from .leaves import unpacked
 from .probing import Jitter
@@ -23,6 +23,14 @@ from .watching import ALL_CALLS, STRIDE, Watch, watched
 _CALLS_KEYED_BY_INPUT = 100
 _FLUSH_SECONDS = 0.1
 _NEW_GENERATOR = -1  # stands for a function's number, in the keys that seed generators
+_NO_PROBE = {
+    "sign": 0,
+    "exact_too": False,
+    "seed": 0,
+    "calls": {},
+    "everywhere": False,
+    "tests": [],
+}
 _DEFINITIONS = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
 
 
@@ -35,11 +43,11 @@ class Recorder:
         self._focus = set(plan["focus"])
         self._walker = Walker(plan["scratch"])
         self.journal = Journal(plan["records"], leads=self._wanted is None)
-        probe = plan["probe"] or {"sign": 0, "exact_too": False, "calls": {}, "everywhere": False}
-        self._jitter = Jitter(probe["sign"], probe["exact_too"])
+        probe: dict[str, Any] = plan["probe"] or _NO_PROBE
+        self._jitter = Jitter(probe["sign"], probe["exact_too"], probe["seed"])
         self._jitter.reseed(0)
         self._probed = {int(key): drifts for key, drifts in probe["calls"].items()}
-        self._probes_all = probe["everywhere"]
+        self._probes_all, self._probed_tests = probe["everywhere"], set(probe["tests"])
         self._is_worker = "--multiprocessing-fork" in sys.orig_argv
         self._flushed = 0.0
         atexit.register(self._finish)
@@ -187,7 +195,9 @@ class Recorder:
         stack, test = self.stack, os.environ.get("PYTEST_CURRENT_TEST")
         if test != stack.test:
             stack.test = test
-            stack.root = Frame(None, zlib.crc32(os.fsencode(test or "")), None)
+            stack.root = Frame(None, key_of_test(test), None)
+            stack.root.focused = stack.root.key in self._focus
+            stack.root.probed = test in self._probed_tests
         return stack.root
 
     def _is_unordered(self) -> bool:

@@ -14,6 +14,7 @@ from . import watching
 from .importing import Redirector
 from .randomness import seeding_numpy
 from .session import Recorder
+from .verdicts import noting_tests
 
 PLAN_FILE = "plan.json"
 _FOLDER = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
@@ -26,6 +27,7 @@ def start() -> Recorder:
     recorder = Recorder(plan)
     hooks = {
         "numpy.random": functools.partial(seeding_numpy, recorder.next_seed),
+        "pytest": functools.partial(noting_tests, plan["records"]),
         "torch": functools.partial(_importing_torch, recorder, plan["device"]),
         "torch._dynamo": functools.partial(_importing_compiler, recorder),
         "torch._inductor.compile_fx": functools.partial(_as_compile_time, recorder),
