@@ -3,13 +3,16 @@
     python benchmarks/kernels.py                      the kernels in benchmarks/suite
     python benchmarks/kernels.py --npbench CHECKOUT   those of github.com/spcl/npbench
 
+`eager` is the call-for-call port that `--no-optimize` gives, and `cupy` needs `--device cuda`.
 Each contender runs in a fresh process on the same inputs, and its results and arguments are
 compared with NumPy's. One that fails, differs or runs out of time counts at NumPy's speed.
-Peak memory is that of the inputs plus what a warm call adds, and is measured on Linux only.
+Peak memory is that of the inputs plus what a warm call adds, and is measured on Linux, on the host.
 """
 
 import argparse
 import copy
+import ctypes
+import functools
 import importlib.util
 import inspect
 import json
@@ -30,7 +33,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 HERE = Path(__file__).resolve().parent
-CONTENDERS = ("np2torch", "dynamo", "numba")
+CONTENDERS = ("np2torch", "dynamo", "numba", "eager", "cupy")
+PORTS = {"np2torch": [], "eager": ["--no-optimize"]}  # with their flags
 LEAST_CALLS, MOST_CALLS, ENOUGH_SECONDS = 3, 15, 1.0
 STATUS = Path("/proc/self/status")
 
@@ -75,27 +79,46 @@ def make_inputs(kernel: Kernel, size: str) -> list[Any]:
     return [known[name] for name in entry["input_args"]]
 
 
-def prepare(contender: str, kernel: Kernel, scratch: Path) -> Callable[..., Any]:
+def prepare(contender: str, kernel: Kernel, scratch: Path, device: str) -> Callable[..., Any]:
     source = kernel.source
-    if contender == "np2torch":
+    if contender in PORTS:
         source = Path(shutil.copy(source, scratch))
-        command = [sys.executable, "-m", "np2torch", "convert", "--quiet", source.name]
+        command = [sys.executable, "-m", "np2torch", "convert", *PORTS[contender], source.name]
         subprocess.run(command, cwd=scratch, check=True, capture_output=True)
     module = import_file(source)
-    if contender == "numba":
-        jit = importlib.import_module("numba").njit
-        for name, function in inspect.getmembers(module, inspect.isfunction):
-            if function.__module__ == module.__name__:
-                setattr(module, name, jit(function))
+    for name, value in list(vars(module).items()):
+        is_own = inspect.isfunction(value) and value.__module__ == module.__name__
+        if contender == "numba" and is_own:
+            setattr(module, name, importlib.import_module("numba").njit(value))
+        elif contender == "cupy" and value is np:
+            setattr(module, name, importlib.import_module("cupy"))
     function = getattr(module, kernel.function)
-    return importlib.import_module("torch").compile(function) if contender == "dynamo" else function
+    if contender != "dynamo":
+        return function
+    torch = importlib.import_module("torch")
+    if device == "cpu":
+        return torch.compile(function)
+    torch.set_default_device(device)
+    return torch.compile(torch.compiler.wrap_numpy(function))
+
+
+def takes_tensors(contender: str, device: str) -> bool:
+    return contender in PORTS or (contender == "dynamo" and device != "cpu")
 
 
 def fresh_inputs(inputs: list[Any], contender: str, device: str) -> list[Any]:
-    if contender != "np2torch":
-        return copy.deepcopy(inputs)
-    tensor = importlib.import_module("torch").tensor
-    return [tensor(x, device=device) if isinstance(x, np.ndarray) else x for x in inputs]
+    if takes_tensors(contender, device):
+        place = functools.partial(importlib.import_module("torch").tensor, device=device)
+    else:
+        place = importlib.import_module("cupy").array if contender == "cupy" else np.copy
+    return [place(x) if isinstance(x, np.ndarray) else x for x in inputs]
+
+
+def wait_for_device(contender: str, device: str) -> None:
+    if contender == "cupy":
+        sys.modules["cupy"].cuda.runtime.deviceSynchronize()
+    elif device != "cpu" and takes_tensors(contender, device):
+        sys.modules["torch"].accelerator.synchronize()
 
 
 def as_arrays(value: Any) -> list[np.ndarray]:
@@ -103,7 +126,9 @@ def as_arrays(value: Any) -> list[np.ndarray]:
         return [array for item in value for array in as_arrays(item)]
     if value is None:
         return []
-    return [value.numpy(force=True) if hasattr(value, "numpy") else np.asarray(value)]
+    if hasattr(value, "numpy"):
+        return [value.numpy(force=True)]
+    return [value.get() if hasattr(value, "__cuda_array_interface__") else np.asarray(value)]
 
 
 def error_between(expected: np.ndarray, actual: np.ndarray) -> float:
@@ -146,17 +171,18 @@ def memory(field: str) -> int:
 
 def measure(contender: str, kernel: Kernel, options: argparse.Namespace, scratch: Path) -> dict:
     inputs = make_inputs(kernel, options.size)
-    function, seconds, peak = prepare(contender, kernel, scratch), [], None
+    function, seconds, peak = prepare(contender, kernel, scratch, options.device), [], None
     while len(seconds) <= MOST_CALLS:
         outcome, given = None, fresh_inputs(inputs, contender, options.device)
         watches_memory = len(seconds) == 1 and STATUS.exists()
         if watches_memory:
+            ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse what the first one freed
             STATUS.with_name("clear_refs").write_text("5")  # restarts the high-water mark
             before = memory("VmRSS")
+        wait_for_device(contender, options.device)
         start = time.perf_counter()
         outcome = [function(*given), given]
-        if contender == "np2torch" and options.device != "cpu":
-            sys.modules["torch"].accelerator.synchronize()
+        wait_for_device(contender, options.device)
         seconds.append(time.perf_counter() - start)
         if watches_memory:
             peak = memory("VmHWM") - before + sum(getattr(x, "nbytes", 0) for x in inputs)
@@ -205,9 +231,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=layout)
     parser.add_argument("--npbench", type=Path, metavar="CHECKOUT")
     parser.add_argument("--size", default="M", choices=["S", "M", "L", "paper"], help="NPBench's")
-    parser.add_argument("--run", nargs="+", default=CONTENDERS, choices=CONTENDERS)
+    parser.add_argument("--run", nargs="+", default=CONTENDERS[:3], choices=CONTENDERS)
     parser.add_argument("--only", nargs="+", metavar="KERNEL")
-    parser.add_argument("--device", default="cpu", help="for np2torch")
+    parser.add_argument("--device", default="cpu", help="for all but NumPy and Numba")
     parser.add_argument("--timeout", type=float, default=120, help="seconds for each process")
     parser.add_argument("--compile-cache", type=Path, help="by default each kernel starts cold")
     parser.add_argument("--json", type=Path, help="append a line for each kernel, for chart.py")

@@ -5,6 +5,7 @@ import re
 from functools import cached_property
 
 from np2torch.analysis.facts import Facts, FunctionFacts
+from np2torch.analysis.fusion import is_short
 from np2torch.analysis.liveness import LOOPS, names_read, walk_all
 from np2torch.model import Unit
 from np2torch.syntax.parsed import Parsed
@@ -42,6 +43,20 @@ class Heat:
         name = function.node.name
         is_public = name == "__call__" or not name.startswith("_")
         return "it is public, so its arrays may be large" if is_public else None
+
+    def is_loop_body(self, function: FunctionFacts) -> bool:
+        """Whether a loop has a call of it as a statement, as in `u = advance(u, dt)`."""
+        return function in self._loop_bodies
+
+    @cached_property
+    def _loop_bodies(self) -> set[FunctionFacts]:
+        found: set[FunctionFacts] = set()
+        for node, site in self._facts.sites.items():
+            if site.callees and isinstance(statement := self._parsed.parent(node), ast.stmt):
+                loop = self._parsed.parent(statement)
+                if isinstance(loop, LOOPS) and not is_short(loop, self._facts):
+                    found.update(site.callees)
+        return found
 
     @cached_property
     def _repeated(self) -> set[FunctionFacts]:

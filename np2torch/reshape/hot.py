@@ -27,7 +27,8 @@ def compile_if_hot(subject: Subject, heat: Heat, fuser: Fuser) -> bool:
         return False
     when = "" if always else " for large arrays"
     # Guarded even then, so that what the compiler fails on runs eagerly.
-    _decorate(subject, fuser, always, False, f"{when}: {operations} operations fuse, and {reason}")
+    options = {"step": heat.is_loop_body(function), "always": always}
+    _decorate(subject, fuser, options, False, f"{when}: {operations} operations fuse, and {reason}")
     return True
 
 
@@ -51,11 +52,13 @@ def _compile_known(subject: Subject, fuser: Fuser, reason: str) -> bool:
             why = "the compiler would unroll this loop" if unrolls else "it is a generator"
             job.note(part, "not-compiled", f"`{subject.qualname}` is not compiled whole: {why}")  # type: ignore[arg-type]
             return False
-    _decorate(subject, fuser, True, True, f": {reason}")
+    _decorate(subject, fuser, {"always": True}, True, f": {reason}")
     return True
 
 
-def _decorate(subject: Subject, fuser: Fuser, certain: bool, plain: bool, reason: str) -> None:
+def _decorate(
+    subject: Subject, fuser: Fuser, options: dict[str, bool], plain: bool, reason: str
+) -> None:
     job, node = subject.job, subject.node
     reached = fuser.reached(node.body)
     fuser.prepare(node.body, subject)
@@ -64,7 +67,7 @@ def _decorate(subject: Subject, fuser: Fuser, certain: bool, plain: bool, reason
     if plain and not (may_write(reached, job) and (copies or len(node.args.args) > 1)):
         decorator = PLAIN_COMPILE
     else:
-        decorator = guarded_compile(reached, job, {"always": certain})
+        decorator = guarded_compile(reached, job, options, node)
     job.editor.add_decorator(node, decorator)
     job.compiled.add(subject.qualname)
     job.note(node, "compiled", f"`{subject.qualname}` is compiled{reason}")

@@ -36,7 +36,8 @@ RUNTIME_LINE_LENGTH = 100
 _NEED_NO_GUARD = {
     *("casts", "exact_operators", "operators", "indexing", "guard", "tensor_memory"),
     *("entry", "resumable", "calls", "session", "containers", "borders", "bridges"),
-    *("numpy_errors", "array_identity", "compiling", "tracing", "host_loops"),
+    *("numpy_errors", "array_identity", "compiling", "tracing", "replaying", "host_loops"),
+    *("huge_pages", "naming"),
 }
 _HEADER = f'''"""Helpers that give torch code NumPy's results.
 

@@ -35,7 +35,17 @@ def rewrite_reference(port: Port, node: ast.Name | ast.Attribute, site: Site) ->
         port.report(node, "no-rule", "warning", f"`{site.name}` has no torch form to pass around")
     elif code.startswith("lambda") and isinstance(port.parent(node), ast.Assign):
         code = _as_function(port, node, site, code)
+    elif code.startswith("lambda") and _reads_names(port):
+        code = f"{_renaming(port, site)}({code})"
     port.editor.replace(node, code)
+
+
+def _reads_names(port: Port) -> bool:
+    return "__name__" in port.facts.scopes.attributes
+
+
+def _renaming(port: Port, site: Site) -> str:
+    return f'{port.helper("with_name")}("{site.name.rpartition(".")[2]}")'
 
 
 def _as_function(port: Port, node: ast.AST, site: Site, code: str) -> str:
@@ -46,6 +56,8 @@ def _as_function(port: Port, node: ast.AST, site: Site, code: str) -> str:
     entry = port.helper("numpy_compatible" if port.facts.faced else "accepts_arrays")
     signature, body = ast.unparse(function.args), ast.unparse(function.body)
     definition = f"@{entry}\ndef {name}({signature}):\n    return {body}"
+    if _reads_names(port):
+        definition = f"@{_renaming(port, site)}\n{definition}"
     port.editor.insert_before(port.top_statement(node), definition)
     return name
 

@@ -109,6 +109,8 @@ def _own_words(node: ast.AST, in_function: bool) -> Iterator[str]:
             yield "generators"
         case ast.arguments(posonlyargs=[_, *_]):
             yield "positional-only"
+        case ast.keyword("self_contained"):
+            yield "self_contained"
         case ast.arg("self"):
             yield "methods"
     if isinstance(node, _FUNCTIONS) and in_function:

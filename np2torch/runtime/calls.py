@@ -10,6 +10,7 @@ import torch
 from np2torch.runtime.casts import _common_device, _has_tensor_form
 from np2torch.runtime.containers import _SHORT, _mapped, _Survey
 from np2torch.runtime.guard import NumPyDtypes
+from np2torch.runtime.huge_pages import _HugePages, _is_huge
 from np2torch.runtime.session import _SESSION, _Pair, _State
 from np2torch.runtime.tensor_memory import _may_overlap
 
@@ -56,7 +57,7 @@ def _own_elements(result: Any, depth: int = 4) -> Any:
 class _Call:
     """Runs converted code that was given `values`, with the attributes of `owners` as tensors."""
 
-    gave_tensors = wants_guard = False
+    gave_tensors = wants_guard = is_compiled = False
     device: torch.device | None = None  # None: the CPU
     also_seen: Sequence[Any] = ()  # arrays that say nothing about the caller
     # Only with: generators
@@ -128,6 +129,9 @@ class _Call:
 
     def scopes(self, state: _State) -> list[Any]:
         arrays, scopes = [*self.survey.arrays, *self.also_seen], []
+        if self.outermost and not self.is_compiled and state.device is None:
+            if any(map(_is_huge, arrays)):
+                scopes.append(_HugePages())
         if state.guard is None and (self.wants_guard or _needs_guard(arrays)):
             state.guard = NumPyDtypes()
             scopes.append(state.guard)

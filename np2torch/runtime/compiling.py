@@ -11,6 +11,7 @@ from typing import Any
 
 import torch
 
+from np2torch.runtime.replaying import _Replayer
 from np2torch.runtime.tensor_memory import _may_overlap, _needs_gradient
 from np2torch.runtime.tracing import _traceable
 
@@ -40,8 +41,10 @@ def _gather_inputs(values: Any, tensors: list[Any], depth: int = 2) -> list[Any]
 
 def _compiler_can_take(tensors: list[Any]) -> bool:
     """Compiled graphs have no second derivative, and assume that their inputs lie apart."""
-    if any(type(x) not in _PLAIN_TENSORS or _needs_gradient(x) for x in tensors):
-        return False
+    has_duals = torch.autograd.forward_ad._current_level >= 0
+    for x in tensors:
+        if type(x) not in _PLAIN_TENSORS or ((x.requires_grad or has_duals) and _needs_gradient(x)):
+            return False
     distinct = list({id(x): x for x in tensors}.values())
     return not _may_overlap(distinct) and (tensors[0].is_cuda or _has_cpp_compiler())
 
@@ -49,7 +52,11 @@ def _compiler_can_take(tensors: list[Any]) -> bool:
 class _Graphs:
     """A few compiled forms of a function; a call that needs one more runs eagerly."""
 
-    def __init__(self, compiler: Any, function: Any, modes: Any, limit: int, **settings: Any):
+    replayer: Any = None
+
+    def __init__(
+        self, compiler: Any, function: Any, modes: Any, closed: bool, limit: int, **settings: Any
+    ) -> None:
         self.function, self.limit, self.replays = function, limit, "mode" in settings
         self.count, self.traced, self.failed = 0, False, False
         body = _traceable(function, modes, lambda: setattr(self, "traced", True))
@@ -58,6 +65,10 @@ class _Graphs:
         for mode in modes:
             options |= getattr(mode, "options", {})
         settings |= {} if self.replays else {"options": options}
+        # Only with: self_contained
+        if closed and not self.replays:
+            self.replayer = _Replayer(function)
+            settings["backend"] = self.replayer.backend
         self.run = compiler(body, **settings)
 
     def _compiled(self, args: Any, kwargs: Any) -> Any:
@@ -74,7 +85,10 @@ class _Graphs:
         if self.failed:
             return self.function(*args, **kwargs)
         try:
-            result = self._compiled(args, kwargs)
+            if self.replayer:
+                result = self.replayer(self._compiled, args, kwargs)
+            else:
+                result = self._compiled(args, kwargs)
         except Exception as error:
             if not type(error).__module__.startswith(("torch._dynamo", "torch._inductor")):
                 raise
@@ -100,7 +114,7 @@ class _Dispatcher:
     """Chooses, for each call of a function, between running it eagerly and its graphs."""
 
     def __init__(self, compiler: Any, function: Any, modes: Any, options: dict[str, bool]) -> None:
-        self.make = functools.partial(_Graphs, compiler, function, modes)
+        self.make = functools.partial(_Graphs, compiler, function, modes, options["closed"])
         self.function, self.options = function, options
         self.credit = (4 if options["step"] else 100) * _LARGE_ELEMENTS  # to handle eagerly
         self.exact: dict[Any, tuple[Any, _Graphs]] = {}  # for the first shapes of each dtype
@@ -117,8 +131,9 @@ class _Dispatcher:
                 return graphs
         if not self._is_worth_compiling(tensors):
             return None
-        shared = map(self.function.__globals__.get, self.function.__code__.co_names)
-        if not _compiler_can_take(_gather_inputs(shared, list(tensors), depth=0)):
+        named = map(self.function.__globals__.get, self.function.__code__.co_names)
+        shared = [x for x in named if x is not None and isinstance(x, torch.Tensor)]
+        if not _compiler_can_take(tensors + shared):
             return None
         self.last = list(map(weakref.ref, tensors)), self._graphs_for(tensors)
         return self.last[1]
@@ -157,9 +172,11 @@ def when_large(
     pairwise: bool = False,  # its work grows with the square of an array's length
     replay: bool = False,  # it writes to no argument, so it can be a CUDA graph
     always: bool = False,  # whatever the size
+    self_contained: bool = False,  # it reads only arguments, and the module's numbers and arrays
 ) -> Callable[[Any], Any]:
     """Compile for large or much-repeated calls; run small ones, and any with gradients, eagerly."""
     options = {"step": step, "pairwise": pairwise, "replay": replay, "always": always}
+    options["closed"] = self_contained
 
     def decorate(function: Any) -> Any:
         dispatcher = _Dispatcher(compiler, function, modes, options)
@@ -167,7 +184,8 @@ def when_large(
         @functools.wraps(function)
         def dispatch(*args: Any, **kwargs: Any) -> Any:
             if not torch.compiler.is_compiling():
-                graphs = dispatcher.graphs(_gather_inputs((*args, *kwargs.values()), []))
+                with torch._C.DisableTorchFunction():  # a mode would see each look at a tensor
+                    graphs = dispatcher.graphs(_gather_inputs((*args, *kwargs.values()), []))
                 if graphs:
                     return graphs(args, kwargs)
             return function(*args, **kwargs)

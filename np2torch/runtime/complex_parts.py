@@ -10,10 +10,13 @@ from np2torch.runtime.tracing import _name_of, _passed_on
 def _magnitude(re: torch.Tensor, im: torch.Tensor) -> torch.Tensor:
     """`hypot`, free of overflow as that is, in operations that vectorise."""
     re, im = re.abs(), im.abs()
-    larger, smaller = torch.maximum(re, im), torch.minimum(re, im)
-    ratio = torch.where(larger == 0, 0, smaller / larger)
-    infinite = (re == torch.inf) | (im == torch.inf)
-    return torch.where(infinite, torch.inf, larger * torch.sqrt(1 + ratio * ratio))
+    # Scaling by a power of two is exact, and much faster than dividing by the larger part.
+    far, size = 2.0 ** (600 if re.dtype == torch.float64 else 90), re + im
+    one, is_huge, is_tiny = torch.ones_like(size), size > far**0.5, size < far**-0.5
+    scale = torch.where(is_huge, 1 / far, torch.where(is_tiny, far, one))
+    back = torch.where(is_huge, far, torch.where(is_tiny, 1 / far, one))
+    length = torch.sqrt((re * scale) ** 2 + (im * scale) ** 2) * back
+    return torch.where((re == torch.inf) | (im == torch.inf), torch.inf, length)
 
 
 def _is_complex_operand(x: Any) -> bool:
@@ -28,14 +31,14 @@ class ComplexParts(torch.overrides.TorchFunctionMode):
 
     def __init__(self) -> None:
         super().__init__()
-        self.known: list[tuple[Any, Any, Any]] = []
+        self.known: list[tuple[Any, ...]] = []  # each number with its two parts
 
     def parts(self, x: Any) -> tuple[Any, Any]:
         for whole, re, im in self.known:
             if whole is x:
                 return re, im
         if isinstance(x, torch.Tensor) and x.is_complex():
-            self.known.append((x, x.real, x.imag))
+            self.known.append((x, *torch.view_as_real(x.resolve_conj()).unbind(-1)))
             return self.known[-1][1:]
         return (x.real, x.imag) if isinstance(x, complex) else (x, 0.0)
 
@@ -50,7 +53,8 @@ class ComplexParts(torch.overrides.TorchFunctionMode):
         name, operands = full_name.strip("_"), args[1:] if func is torch.where else args
         writes = full_name.endswith("_") and not full_name.endswith("__")
         if writes or name in ("setitem", "iadd", "isub", "imul", "itruediv", "idiv", "ipow"):
-            self.known = []
+            if args[0].is_complex() or args[0].is_floating_point():  # it may be one of them
+                self.known = []
         elif not kwargs and any(map(_is_complex_operand, operands)):
             tensors = [x for x in operands if isinstance(x, torch.Tensor)]
             widths = {x.dtype.itemsize // (1 + x.is_complex()) for x in tensors}

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, torch_dtype
+from np2torch.runtime.naming import with_name
 
 
 def _size_of(shape: Any) -> Any:
@@ -23,6 +24,7 @@ def _laid_out(a: torch.Tensor, order: str | None) -> torch.Tensor:
     return a.contiguous() if order in ("C", "c") else a
 
 
+@with_name("array")
 def new_array(
     object: Any,
     dtype: Any = None,
@@ -56,6 +58,7 @@ def asarray_chkfinite(a: Any, dtype: Any = None, order: str | None = None) -> to
     return a
 
 
+@with_name("copy")
 def array_copy(a: Any, order: str = "K", subok: bool = False) -> torch.Tensor:
     """`np.copy`."""
     return _laid_out(as_tensor(a).clone(), order)

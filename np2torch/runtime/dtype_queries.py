@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, result_type, torch_dtype
+from np2torch.runtime.naming import with_name
 
 UNSIGNED_DTYPES = frozenset({torch.uint8, torch.uint16, torch.uint32, torch.uint64})
 SIGNED_DTYPES = frozenset({torch.int8, torch.int16, torch.int32, torch.int64})
@@ -155,6 +156,7 @@ def isscalar(element: Any) -> bool:
     return isinstance(element, (numbers.Number, str, bytes))
 
 
+@with_name("iterable")
 def is_iterable(y: Any) -> bool:
     """`np.iterable`."""
     if isinstance(y, torch.Tensor):

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, floating, inexact, promoted, result_type
+from np2torch.runtime.naming import with_name
 
 
 def where(condition: Any, *choices: Any) -> Any:
@@ -64,6 +65,7 @@ def clip(
     return (a | low) & high if a.dtype == torch.bool else torch.clamp(a, low, high)
 
 
+@with_name("round")
 def array_round(a: Any, decimals: Any = 0) -> torch.Tensor:
     """`np.round`, of complex numbers and integers too."""
     a, decimals = as_tensor(a), int(decimals)
@@ -122,11 +124,13 @@ def nan_to_num(
     return x
 
 
+@with_name("real")
 def real_part(val: Any) -> Any:
     """`np.real`, which leaves a Python number as one."""
     return val.real if type(val) in (bool, int, float, complex) else as_tensor(val).real
 
 
+@with_name("imag")
 def imag_part(val: Any) -> Any:
     """`np.imag`, which is zero for real numbers."""
     if type(val) in (bool, int, float, complex):
@@ -135,6 +139,7 @@ def imag_part(val: Any) -> Any:
     return val.imag if val.is_complex() else torch.zeros_like(val)
 
 
+@with_name("angle")
 def phase_angle(z: Any, deg: bool = False) -> torch.Tensor:
     """`np.angle`, which is pi for a negative zero."""
     z = as_tensor(z)

@@ -21,6 +21,7 @@ from np2torch.runtime.casts import (
 )
 from np2torch.runtime.containers import _ATOMS, _HOLDS_DATA, _attributes, _is_record, _mapped
 from np2torch.runtime.guard import NumPyDtypes, _tensors_among
+from np2torch.runtime.huge_pages import _is_huge
 from np2torch.runtime.resumable import _async_border, _generator_border
 from np2torch.runtime.session import _SESSION, _State
 from np2torch.runtime.tensor_memory import _may_overlap
@@ -104,6 +105,8 @@ class _Entry:
         has_mode = torch.overrides.has_torch_function_unary(None)  # such as a default device
         if state.numpy_caller is None and (has_mode or (self.numpy_face and not tensors)):
             return False
+        if state.numpy_caller is None and any(map(_is_huge, tensors)):
+            return False
         return len(tensors) < 2 or state.guard or not _may_overlap(tensors)
 
     def admit(self, value: Any, name: str, tensor: Callable[[Any], Any], device: Any) -> Any:
@@ -151,6 +154,7 @@ class _Entry:
         """The call that these arguments ask for, and the function that converts them for it."""
         owners = args[:1] if self.is_method else ()
         call = _Call((*args, *kwargs.values()), owners, self.numpy_face, self.package)
+        call.is_compiled = hasattr(self.function, "__wrapped__")
         call.wants_guard = self.promote or any(map(_is_unusual, call.values))
         # Only with: closures
         for name, cell in self.cells:

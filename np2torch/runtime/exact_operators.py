@@ -85,6 +85,8 @@ def _floored(plain: Callable[..., Any], a: Any, b: Any) -> torch.Tensor:
 
 
 def _raised(plain: Callable[..., Any], a: Any, b: Any) -> torch.Tensor:
+    if type(b) is int and b == 2 and getattr(a, "dtype", None) is torch.bool and a.ndim:
+        return a.to(torch.int8)  # NumPy calls np.square
     base, exponent = _promoted_numbers(a, b)
     if base.dtype not in _FLOAT_THAT_HOLDS:
         # torch multiplies out small powers, exactly, only if they are Python numbers.

@@ -6,6 +6,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact
+from np2torch.runtime.naming import with_name
 from np2torch.runtime.parameters import _int_tuple, _stored
 
 
@@ -35,20 +36,20 @@ def _over_axes(
     return transformed
 
 
-fft = _along_one_axis(torch.fft.fft)
-ifft = _along_one_axis(torch.fft.ifft)
-rfft = _along_one_axis(torch.fft.rfft)
-irfft = _along_one_axis(torch.fft.irfft)
-hfft = _along_one_axis(torch.fft.hfft)
-ihfft = _along_one_axis(torch.fft.ihfft)
-fft2 = _over_axes(torch.fft.fftn, (-2, -1))
-ifft2 = _over_axes(torch.fft.ifftn, (-2, -1))
-rfft2 = _over_axes(torch.fft.rfftn, (-2, -1))
-irfft2 = _over_axes(torch.fft.irfftn, (-2, -1))
-fftn = _over_axes(torch.fft.fftn)
-ifftn = _over_axes(torch.fft.ifftn)
-rfftn = _over_axes(torch.fft.rfftn)
-irfftn = _over_axes(torch.fft.irfftn)
+fft = with_name("fft")(_along_one_axis(torch.fft.fft))
+ifft = with_name("ifft")(_along_one_axis(torch.fft.ifft))
+rfft = with_name("rfft")(_along_one_axis(torch.fft.rfft))
+irfft = with_name("irfft")(_along_one_axis(torch.fft.irfft))
+hfft = with_name("hfft")(_along_one_axis(torch.fft.hfft))
+ihfft = with_name("ihfft")(_along_one_axis(torch.fft.ihfft))
+fft2 = with_name("fft2")(_over_axes(torch.fft.fftn, (-2, -1)))
+ifft2 = with_name("ifft2")(_over_axes(torch.fft.ifftn, (-2, -1)))
+rfft2 = with_name("rfft2")(_over_axes(torch.fft.rfftn, (-2, -1)))
+irfft2 = with_name("irfft2")(_over_axes(torch.fft.irfftn, (-2, -1)))
+fftn = with_name("fftn")(_over_axes(torch.fft.fftn))
+ifftn = with_name("ifftn")(_over_axes(torch.fft.ifftn))
+rfftn = with_name("rfftn")(_over_axes(torch.fft.rfftn))
+irfftn = with_name("irfftn")(_over_axes(torch.fft.irfftn))
 
 
 def _frequency_step(n: int, d: Any) -> torch.Tensor:

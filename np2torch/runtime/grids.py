@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import _common_device, as_tensor, inexact, promoted, torch_dtype
+from np2torch.runtime.naming import with_name
 
 
 def _range_bound(x: Any) -> Any:
@@ -121,6 +122,7 @@ def _grid_of(vectors: list[torch.Tensor], sparse: bool) -> Any:
     return tuple(grids) if sparse else torch.stack(torch.broadcast_tensors(*grids))
 
 
+@with_name("indices")
 def grid_indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     """`np.indices`."""
     dtype = torch_dtype(dtype or float)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, promoted
+from np2torch.runtime.naming import with_name
 from np2torch.runtime.parameters import _checked_axes, _int_tuple
 
 
@@ -106,6 +107,7 @@ def matrix_rank(
     return torch.linalg.matrix_rank(A, atol=tol, rtol=rtol, hermitian=hermitian)
 
 
+@with_name("cond")
 def condition_number(x: Any, p: Any = None) -> torch.Tensor:
     """`np.linalg.cond`: infinite for a singular matrix."""
     x = inexact(x)

@@ -5,6 +5,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, promoted, result_type, torch_dtype
+from np2torch.runtime.naming import with_name
 from np2torch.runtime.parameters import _readable
 from np2torch.runtime.reductions import _reduction_rows
 
@@ -35,6 +36,17 @@ def average(
     return (mean, total.expand(mean.shape).clone()) if returned else mean
 
 
+def _gram(rows: torch.Tensor) -> torch.Tensor:
+    """`rows @ rows.mH`, with each block off the diagonal computed once."""
+    if len(rows) < 512 or not rows.is_cpu:
+        return rows @ rows.mH
+    upper, lower = rows.tensor_split(2)
+    across = upper @ lower.mH
+    halves = torch.hstack([_gram(upper), across]), torch.hstack([across.mH, _gram(lower)])
+    return torch.vstack(halves)
+
+
+@with_name("cov")
 def covariance(
     m: Any,
     y: Any = None,
@@ -53,7 +65,12 @@ def covariance(
     dtype = torch_dtype(dtype) or result_type(m, *others, torch.float64)
     tables = [torch.atleast_2d(m if rowvar or m.ndim < 2 else m.T)]
     tables += [x if rowvar or len(x) == 1 else x.T for x in map(torch.atleast_2d, others)]
-    samples = torch.cat([table.to(dtype) for table in tables])
+    tables = [table.to(dtype) for table in tables]
+    samples = torch.cat(tables) if others else tables[0]
+    ddof = int(not bias) if ddof is None else ddof
+    if fweights is None and aweights is None:
+        centered = samples - samples.mean(1, keepdim=True)
+        return (_gram(centered) / max(samples.shape[1] - ddof, 0)).squeeze()
     frequency, reliability = (
         (
             samples.real.new_ones(samples.shape[1])
@@ -63,7 +80,6 @@ def covariance(
         for w in (fweights, aweights)
     )
     weights = frequency * reliability
-    ddof = int(not bias) if ddof is None else ddof
     freedom = weights.sum() - ddof * (weights * reliability).sum() / weights.sum()
     centered = samples - (samples * weights).sum(1, keepdim=True) / weights.sum()
     return (centered @ (centered * weights).mH / freedom.clamp(min=0)).to(dtype).squeeze()

@@ -77,8 +77,6 @@ def remainder(a: Any, b: Any) -> Any:
 
 def power(a: Any, b: Any) -> Any:
     """`a ** b` with NumPy's result."""
-    if type(b) is int and b == 2 and getattr(a, "dtype", None) is torch.bool and a.ndim:
-        return a.to(torch.int8)  # NumPy calls np.square
     return _operate("__pow__", a, b)
 
 

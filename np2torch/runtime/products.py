@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact
+from np2torch.runtime.naming import _ufunc
 from np2torch.runtime.parameters import _int_tuple, _is_single, _one_dtype, _stored
 
 
@@ -40,6 +41,7 @@ def dot(a: Any, b: Any, out: Any = None) -> torch.Tensor:
     return _stored(_contracted(_dot_product, a, b), out)
 
 
+@_ufunc("matmul")
 def matrix_product(x1: Any, x2: Any, out: Any = None, *, dtype: Any = None) -> torch.Tensor:
     """`np.matmul`."""
     return _stored(_contracted(torch.matmul, as_tensor(x1, dtype), as_tensor(x2, dtype)), out)
@@ -61,6 +63,7 @@ def vdot(a: Any, b: Any) -> torch.Tensor:
     return _contracted(torch.vdot, as_tensor(a).reshape(-1), as_tensor(b).reshape(-1))
 
 
+@_ufunc("vecdot")
 def vecdot(x1: Any, x2: Any, out: Any = None, *, axis: int = -1) -> torch.Tensor:
     """`np.vecdot`."""
     a, b = [x.movedim(axis, -1) for x in _one_dtype(x1, x2)]
@@ -69,11 +72,13 @@ def vecdot(x1: Any, x2: Any, out: Any = None, *, axis: int = -1) -> torch.Tensor
     return _stored((a.conj() * b).sum(-1).to(a.dtype), out)
 
 
+@_ufunc("matvec")
 def matvec(x1: Any, x2: Any, out: Any = None) -> torch.Tensor:
     """`np.matvec`."""
     return _stored(matrix_product(x1, as_tensor(x2)[..., :, None])[..., 0], out)
 
 
+@_ufunc("vecmat")
 def vecmat(x1: Any, x2: Any, out: Any = None) -> torch.Tensor:
     """`np.vecmat`."""
     return _stored(matrix_product(as_tensor(x1).conj()[..., None, :], x2)[..., 0, :], out)

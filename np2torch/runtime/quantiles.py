@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact
+from np2torch.runtime.naming import with_name
 from np2torch.runtime.parameters import _readable
 from np2torch.runtime.reductions import _reduction_rows
 from np2torch.runtime.sorting import sort
@@ -47,6 +48,7 @@ def _middle(lower_median: Callable, a: Any, axis: Any, keepdims: bool) -> torch.
     return lower_median(rows, -1).values / 2 - lower_median(-rows, -1).values / 2
 
 
+@with_name("median")
 def array_median(
     a: Any, axis: Any = None, *, overwrite_input: bool = False, keepdims: bool = False
 ) -> torch.Tensor:

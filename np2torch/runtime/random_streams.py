@@ -8,6 +8,7 @@ import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, torch_dtype
 from np2torch.runtime.creation import _size_of
+from np2torch.runtime.naming import with_name
 
 
 def _drawn(values: torch.Tensor, size: Any) -> Any:
@@ -160,6 +161,7 @@ random_permutation = _GLOBAL_STREAM.permutation
 random_shuffle = _GLOBAL_STREAM.shuffle
 
 
+@with_name("seed")
 def random_seed(seed: Any = None) -> None:
     """`np.random.seed`, for torch's global stream and for the draws that stay on NumPy."""
     np.random.seed(seed.tolist() if isinstance(seed, torch.Tensor) else seed)

@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import as_tensor, inexact, torch_dtype
+from np2torch.runtime.naming import with_name
 
 
 def _reduction_rows(a: torch.Tensor, axis: Any, keepdims: bool = False) -> torch.Tensor:
@@ -48,6 +49,7 @@ def _total_from(initial: Any, total: Callable, rows: torch.Tensor, dtype: Any) -
     return _totalled(total, _led_by(result[..., None], initial), -1, result.dtype)
 
 
+@with_name("sum")
 def array_sum(
     a: Any,
     axis: Any = None,
@@ -62,6 +64,7 @@ def array_sum(
     return _total_from(initial, torch.sum, rows, dtype)
 
 
+@with_name("prod")
 def array_prod(
     a: Any,
     axis: Any = None,
@@ -86,6 +89,7 @@ def _contenders(a: Any, axis: Any, keepdims: bool, initial: Any, where: Any) -> 
     return rows
 
 
+@with_name("max")
 def array_max(
     a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> torch.Tensor:
@@ -93,6 +97,7 @@ def array_max(
     return _contenders(a, axis, keepdims, initial, where).amax(-1)
 
 
+@with_name("min")
 def array_min(
     a: Any, axis: Any = None, *, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> torch.Tensor:
@@ -118,6 +123,7 @@ def argmin(a: Any, axis: Any = None, *, keepdims: bool = False) -> torch.Tensor:
     return (rows.byte() if rows.dtype == torch.bool else rows).argmin(-1)
 
 
+@with_name("any")
 def array_any(
     a: Any, axis: Any = None, *, keepdims: bool = False, where: Any = True
 ) -> torch.Tensor:
@@ -126,6 +132,7 @@ def array_any(
     return _reduction_rows(truths, axis, keepdims).any(-1)
 
 
+@with_name("all")
 def array_all(
     a: Any, axis: Any = None, *, keepdims: bool = False, where: Any = True
 ) -> torch.Tensor:
@@ -139,6 +146,7 @@ def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> torch.
     return _reduction_rows(as_tensor(a).bool(), axis, keepdims).sum(-1)
 
 
+@with_name("mean")
 def array_mean(
     a: Any, axis: Any = None, dtype: Any = None, *, keepdims: bool = False, where: Any = True
 ) -> torch.Tensor:
@@ -151,6 +159,7 @@ def array_mean(
     return (rows.sum(-1) / count).to(a.dtype)
 
 
+@with_name("var")
 def array_var(
     a: Any,
     axis: Any = None,
@@ -175,6 +184,7 @@ def array_var(
     return (squares / freedom.clamp(min=0)).to(torch_dtype(dtype) or squares.dtype)
 
 
+@with_name("std")
 def array_std(a: Any, axis: Any = None, dtype: Any = None, **options: Any) -> torch.Tensor:
     """`np.std`."""
     return array_var(a, axis, dtype, **options).sqrt()

@@ -6,6 +6,7 @@ import torch
 
 from np2torch.runtime.casts import as_tensor, floating, inexact, promoted
 from np2torch.runtime.linalg import _finite, _real_if_exact, norm, solve
+from np2torch.runtime.naming import with_name
 
 
 def lapack_input(a: Any, check_finite: bool = True) -> torch.Tensor:
@@ -154,6 +155,7 @@ def scipy_eigh(
     return values, vectors
 
 
+@with_name("norm")
 def scipy_norm(
     a: Any, ord: Any = None, axis: Any = None, keepdims: bool = False, check_finite: bool = True
 ) -> torch.Tensor:

@@ -7,9 +7,11 @@ from typing import Any
 import torch
 
 from np2torch.runtime.casts import _common_device, as_tensor
+from np2torch.runtime.naming import with_name
 from np2torch.runtime.parameters import _checked_axes, _checked_axis, _int_tuple
 
 
+@with_name("shape")
 def shape_of(a: Any) -> tuple[int, ...]:
     """`np.shape`, which also measures lists of strings or other objects."""
     if isinstance(a, (list, tuple, range)):
@@ -20,11 +22,13 @@ def shape_of(a: Any) -> tuple[int, ...]:
     return tuple(getattr(a, "shape", ()))
 
 
+@with_name("ndim")
 def ndim_of(a: Any) -> int:
     """`np.ndim`."""
     return len(shape_of(a))
 
 
+@with_name("size")
 def size_of(a: Any, axis: Any = None) -> int:
     """`np.size`."""
     shape = shape_of(a)

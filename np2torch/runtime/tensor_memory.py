@@ -53,11 +53,14 @@ def _byte_span(x: torch.Tensor) -> tuple[int, int]:
 
 
 def _may_overlap(tensors: list[torch.Tensor]) -> bool:
-    if not all(map(_has_values, tensors)):
+    if torch.compiler.is_compiling():
         return True
+    for x in tensors:
+        if x.is_meta or not (type(x) is torch.Tensor or _has_values(x)):
+            return True
     try:
         spans = sorted(map(_byte_span, tensors))
-    except RuntimeError:  # sparse tensors have no one address
+    except RuntimeError:  # sparse tensors, and those of torch.func, have no one address
         return True
     return any([after[0] < before[1] for before, after in itertools.pairwise(spans)])
 

@@ -77,6 +77,24 @@ def _lasting_copy(x: torch.Tensor) -> torch.Tensor:
     return flip(flip(x))
 
 
+def _takes_odd_halves(x: Any, exponent: Any) -> bool:
+    is_real = isinstance(x, torch.Tensor) and x.dtype in (torch.float32, torch.float64)
+    is_fixed = type(exponent) is float and not _varies(exponent, float)
+    return is_real and is_fixed and abs(exponent) in (1.5, 2.5)
+
+
+def _is_column_product(a: Any, b: Any) -> bool:
+    are_matrices = all(isinstance(x, torch.Tensor) and x.ndim == 2 for x in (a, b))
+    return are_matrices and b.shape[1] == 1
+
+
+def _by_square_root(x: torch.Tensor, exponent: float) -> torch.Tensor:
+    """`x ** exponent` for an odd number of halves, several times faster than a general power."""
+    x = torch.where(x == -torch.inf, torch.inf, x)
+    root = (x.sqrt() if exponent > 0 else x.rsqrt()).abs()
+    return root ** int(2 * abs(exponent))
+
+
 class _ForCompiler(torch.overrides.TorchFunctionMode):
     """Keeps loop indices and Python floats as inputs of the graph."""
 
@@ -88,6 +106,12 @@ class _ForCompiler(torch.overrides.TorchFunctionMode):
         name, kwargs = _name_of(func).strip("_"), kwargs or {}
         if name.startswith(_TAKES_POSITIONS):
             raise NotImplementedError("positions are only checked eagerly")
+        if _name_of(func) in ("pow", "__pow__") and not kwargs and _takes_odd_halves(*args):
+            return _by_square_root(*args)
+        if name == "matmul" and not kwargs and _is_column_product(*args):
+            return (args[0] @ args[1][:, 0])[
+                :, None
+            ]  # as a sum it fuses with what makes the matrix
         if name in _FIXES_FLOATS or name in ("clamp", "clip"):
             args, kwargs = _with_float_tensors(name, args, kwargs)
         if name in ("tensor", "as_tensor") and _varies(args[0], float):

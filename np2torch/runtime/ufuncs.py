@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import torch
 
 from np2torch.runtime.casts import as_tensor, floating, inexact, promoted, result_type
+from np2torch.runtime.naming import _Ufunc, _ufunc
 from np2torch.runtime.operators import (
     add,
     bitwise_and,
@@ -74,78 +74,79 @@ def _bools_as_int8(x: Any) -> torch.Tensor:
     return x.to(torch.int8) if x.dtype == torch.bool else x
 
 
-sqrt = partial(_on_floats, torch.sqrt)
-exp = partial(_on_floats, torch.exp)
-exp2 = partial(_on_floats, torch.exp2)
-expm1 = partial(_on_floats, torch.expm1)
-log = partial(_on_floats, torch.log)
-log2 = partial(_on_floats, torch.log2)
-log10 = partial(_on_floats, torch.log10)
-log1p = partial(_on_floats, torch.log1p)
-sin = partial(_on_floats, torch.sin)
-cos = partial(_on_floats, torch.cos)
-tan = partial(_on_floats, torch.tan)
-arcsin = partial(_on_floats, torch.arcsin)
-arccos = partial(_on_floats, torch.arccos)
-arctan = partial(_on_floats, torch.arctan)
-sinh = partial(_on_floats, torch.sinh)
-cosh = partial(_on_floats, torch.cosh)
-tanh = partial(_on_floats, torch.tanh)
-arcsinh = partial(_on_floats, torch.arcsinh)
-arccosh = partial(_on_floats, torch.arccosh)
-arctanh = partial(_on_floats, torch.arctanh)
-deg2rad = partial(_on_floats, torch.deg2rad)
-rad2deg = partial(_on_floats, torch.rad2deg)
-fabs = partial(_on_floats, torch.abs)
+sqrt = _Ufunc("sqrt", _on_floats, torch.sqrt)
+exp = _Ufunc("exp", _on_floats, torch.exp)
+exp2 = _Ufunc("exp2", _on_floats, torch.exp2)
+expm1 = _Ufunc("expm1", _on_floats, torch.expm1)
+log = _Ufunc("log", _on_floats, torch.log)
+log2 = _Ufunc("log2", _on_floats, torch.log2)
+log10 = _Ufunc("log10", _on_floats, torch.log10)
+log1p = _Ufunc("log1p", _on_floats, torch.log1p)
+sin = _Ufunc("sin", _on_floats, torch.sin)
+cos = _Ufunc("cos", _on_floats, torch.cos)
+tan = _Ufunc("tan", _on_floats, torch.tan)
+arcsin = _Ufunc("arcsin", _on_floats, torch.arcsin)
+arccos = _Ufunc("arccos", _on_floats, torch.arccos)
+arctan = _Ufunc("arctan", _on_floats, torch.arctan)
+sinh = _Ufunc("sinh", _on_floats, torch.sinh)
+cosh = _Ufunc("cosh", _on_floats, torch.cosh)
+tanh = _Ufunc("tanh", _on_floats, torch.tanh)
+arcsinh = _Ufunc("arcsinh", _on_floats, torch.arcsinh)
+arccosh = _Ufunc("arccosh", _on_floats, torch.arccosh)
+arctanh = _Ufunc("arctanh", _on_floats, torch.arctanh)
+deg2rad = _Ufunc("deg2rad", _on_floats, torch.deg2rad)
+rad2deg = _Ufunc("rad2deg", _on_floats, torch.rad2deg)
+fabs = _Ufunc("fabs", _on_floats, torch.abs)
 
-absolute = partial(_unless_bool, torch.abs)
-floor = partial(_unless_bool, torch.floor)
-ceil = partial(_unless_bool, torch.ceil)
-trunc = partial(_unless_bool, torch.trunc)
+absolute = _Ufunc("absolute", _unless_bool, torch.abs)
+floor = _Ufunc("floor", _unless_bool, torch.floor)
+ceil = _Ufunc("ceil", _unless_bool, torch.ceil)
+trunc = _Ufunc("trunc", _unless_bool, torch.trunc)
 
-negative = partial(_on_tensor, torch.neg)
-logical_not = partial(_on_tensor, torch.logical_not)
-isnan = partial(_on_tensor, torch.isnan)
-isinf = partial(_on_tensor, torch.isinf)
-isfinite = partial(_on_tensor, torch.isfinite)
+negative = _Ufunc("negative", _on_tensor, torch.neg)
+logical_not = _Ufunc("logical_not", _on_tensor, torch.logical_not)
+isnan = _Ufunc("isnan", _on_tensor, torch.isnan)
+isinf = _Ufunc("isinf", _on_tensor, torch.isinf)
+isfinite = _Ufunc("isfinite", _on_tensor, torch.isfinite)
 
-array_add = partial(_as_ufunc, add)
-array_subtract = partial(_as_ufunc, subtract)
-array_multiply = partial(_as_ufunc, multiply)
-array_divide = partial(_as_ufunc, divide)
-array_floor_divide = partial(_as_ufunc, floor_divide)
-array_remainder = partial(_as_ufunc, remainder)
-array_and = partial(_as_ufunc, bitwise_and)
-array_or = partial(_as_ufunc, bitwise_or)
-array_xor = partial(_as_ufunc, bitwise_xor)
-array_left_shift = partial(_as_ufunc, left_shift)
-array_right_shift = partial(_as_ufunc, right_shift)
-array_eq = partial(_as_ufunc, equal)
-array_ne = partial(_as_ufunc, not_equal)
-array_lt = partial(_as_ufunc, less)
-array_le = partial(_as_ufunc, less_equal)
-array_gt = partial(_as_ufunc, greater)
-array_ge = partial(_as_ufunc, greater_equal)
+array_add = _Ufunc("add", _as_ufunc, add)
+array_subtract = _Ufunc("subtract", _as_ufunc, subtract)
+array_multiply = _Ufunc("multiply", _as_ufunc, multiply)
+array_divide = _Ufunc("divide", _as_ufunc, divide)
+array_floor_divide = _Ufunc("floor_divide", _as_ufunc, floor_divide)
+array_remainder = _Ufunc("remainder", _as_ufunc, remainder)
+array_and = _Ufunc("bitwise_and", _as_ufunc, bitwise_and)
+array_or = _Ufunc("bitwise_or", _as_ufunc, bitwise_or)
+array_xor = _Ufunc("bitwise_xor", _as_ufunc, bitwise_xor)
+array_left_shift = _Ufunc("left_shift", _as_ufunc, left_shift)
+array_right_shift = _Ufunc("right_shift", _as_ufunc, right_shift)
+array_eq = _Ufunc("equal", _as_ufunc, equal)
+array_ne = _Ufunc("not_equal", _as_ufunc, not_equal)
+array_lt = _Ufunc("less", _as_ufunc, less)
+array_le = _Ufunc("less_equal", _as_ufunc, less_equal)
+array_gt = _Ufunc("greater", _as_ufunc, greater)
+array_ge = _Ufunc("greater_equal", _as_ufunc, greater_equal)
 
-logical_and = partial(_on_truths, torch.logical_and)
-logical_or = partial(_on_truths, torch.logical_or)
-logical_xor = partial(_on_truths, torch.logical_xor)
+logical_and = _Ufunc("logical_and", _on_truths, torch.logical_and)
+logical_or = _Ufunc("logical_or", _on_truths, torch.logical_or)
+logical_xor = _Ufunc("logical_xor", _on_truths, torch.logical_xor)
 
-maximum = partial(_on_promoted, torch.maximum)
-minimum = partial(_on_promoted, torch.minimum)
-fmax = partial(_on_promoted, torch.fmax)
-fmin = partial(_on_promoted, torch.fmin)
-gcd = partial(_on_promoted, torch.gcd)
-lcm = partial(_on_promoted, torch.lcm)
+maximum = _Ufunc("maximum", _on_promoted, torch.maximum)
+minimum = _Ufunc("minimum", _on_promoted, torch.minimum)
+fmax = _Ufunc("fmax", _on_promoted, torch.fmax)
+fmin = _Ufunc("fmin", _on_promoted, torch.fmin)
+gcd = _Ufunc("gcd", _on_promoted, torch.gcd)
+lcm = _Ufunc("lcm", _on_promoted, torch.lcm)
 
-arctan2 = partial(_on_float_pair, torch.arctan2)
-hypot = partial(_on_float_pair, torch.hypot)
-copysign = partial(_on_float_pair, torch.copysign)
-nextafter = partial(_on_float_pair, torch.nextafter)
-logaddexp = partial(_on_float_pair, torch.logaddexp)
-logaddexp2 = partial(_on_float_pair, torch.logaddexp2)
+arctan2 = _Ufunc("arctan2", _on_float_pair, torch.arctan2)
+hypot = _Ufunc("hypot", _on_float_pair, torch.hypot)
+copysign = _Ufunc("copysign", _on_float_pair, torch.copysign)
+nextafter = _Ufunc("nextafter", _on_float_pair, torch.nextafter)
+logaddexp = _Ufunc("logaddexp", _on_float_pair, torch.logaddexp)
+logaddexp2 = _Ufunc("logaddexp2", _on_float_pair, torch.logaddexp2)
 
 
+@_ufunc("power")
 def array_power(x1: Any, x2: Any) -> torch.Tensor:
     """`np.power`, which unlike `**` makes no exception for squares of booleans."""
     if result_type(x1) == torch.bool:
@@ -153,50 +154,59 @@ def array_power(x1: Any, x2: Any) -> torch.Tensor:
     return _as_ufunc(power, x1, x2)
 
 
+@_ufunc("float_power")
 def float_power(x1: Any, x2: Any) -> torch.Tensor:
     """`np.float_power`."""
     return torch.float_power(as_tensor(x1), as_tensor(x2))
 
 
+@_ufunc("divmod")
 def array_divmod(x1: Any, x2: Any) -> tuple[torch.Tensor, torch.Tensor]:
     """`np.divmod`."""
     return array_floor_divide(x1, x2), array_remainder(x1, x2)
 
 
+@_ufunc("fmod")
 def fmod(x1: Any, x2: Any) -> torch.Tensor:
     """`np.fmod`, where an integer modulo zero is zero."""
     x1, x2 = map(_bools_as_int8, promoted(x1, x2))
     return torch.fmod(x1, x2 if x2.is_floating_point() else x2.masked_fill(x2 == 0, 1))
 
 
+@_ufunc("heaviside")
 def heaviside(x1: Any, x2: Any) -> torch.Tensor:
     """`np.heaviside`, which keeps NaNs."""
     return _on_float_pair(lambda x, at_zero: at_zero.where(x == 0, sign(x).clamp(min=0)), x1, x2)
 
 
+@_ufunc("sign")
 def sign(x: Any) -> torch.Tensor:
     """`np.sign`, which keeps NaNs."""
     x = as_tensor(x)
     return torch.where(x.isnan(), x, x.sgn())
 
 
+@_ufunc("square")
 def square(x: Any) -> torch.Tensor:
     """`np.square`."""
     x = _bools_as_int8(x)
     return x * x
 
 
+@_ufunc("reciprocal")
 def reciprocal(x: Any) -> torch.Tensor:
     """`np.reciprocal`, which keeps integers as integers."""
     x = _bools_as_int8(x)
     return inexact(x).reciprocal().to(x.dtype)
 
 
+@_ufunc("conjugate")
 def conjugate(x: Any) -> torch.Tensor:
     """`np.conjugate`: always a copy."""
     return _bools_as_int8(x).conj().clone()
 
 
+@_ufunc("cbrt")
 def cbrt(x: Any) -> torch.Tensor:
     """`np.cbrt`."""
     x = floating(x)
@@ -206,24 +216,28 @@ def cbrt(x: Any) -> torch.Tensor:
     return torch.where(refined.isfinite(), refined, root).to(x.dtype)
 
 
+@_ufunc("rint")
 def rint(x: Any) -> torch.Tensor:
     """`np.rint`."""
     x = floating(x)
     return torch.complex(x.real.round(), x.imag.round()) if x.is_complex() else x.round()
 
 
+@_ufunc("modf")
 def modf(x: Any) -> tuple[torch.Tensor, torch.Tensor]:
     """`np.modf`."""
     x = floating(x)
     return x.frac().masked_fill(x.isinf(), 0).copysign(x), x.trunc()
 
 
+@_ufunc("frexp")
 def frexp(x: Any) -> tuple[torch.Tensor, torch.Tensor]:
     """`np.frexp`."""
     mantissa, exponent = torch.frexp(floating(x))
     return mantissa, exponent
 
 
+@_ufunc("invert")
 def invert(x: Any) -> torch.Tensor:
     """`np.invert`; torch can flip the bits of wide unsigned integers only as signed ones."""
     x = as_tensor(x)
@@ -231,6 +245,7 @@ def invert(x: Any) -> torch.Tensor:
     return (~x.to(signed.get(x.dtype, x.dtype))).to(x.dtype)
 
 
+@_ufunc("ldexp")
 def ldexp(x1: Any, x2: Any) -> torch.Tensor:
     """`np.ldexp`, in three steps since the power of two alone may overflow."""
     if type(x1) is int and not isinstance(x2, int):  # weak, so NumPy's narrowest loop fits it
@@ -241,6 +256,7 @@ def ldexp(x1: Any, x2: Any) -> torch.Tensor:
     return (x1.double() * scale * scale * rest).to(x1.dtype)
 
 
+@_ufunc("spacing")
 def spacing(x: Any) -> torch.Tensor:
     """`np.spacing`."""
     x = floating(x)
@@ -249,6 +265,7 @@ def spacing(x: Any) -> torch.Tensor:
     return torch.nextafter(x, away if x.dtype == torch.float16 else away.where(x >= 0, -away)) - x
 
 
+@_ufunc("bitwise_count")
 def bitwise_count(x: Any) -> torch.Tensor:
     """`np.bitwise_count`: the set bits of the absolute value."""
     x = as_tensor(x)

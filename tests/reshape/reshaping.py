@@ -35,7 +35,7 @@ class Port:
         with np.errstate(all="ignore"):
             expected = load(self.source)[name](*arrays)
         tensors = [
-            torch.from_numpy(x) if isinstance(x, np.ndarray) else x for x in copy.deepcopy(args)
+            torch.as_tensor(x) if isinstance(x, np.ndarray) else x for x in copy.deepcopy(args)
         ]
         narrow = any(np.asarray(x).dtype in (np.float32, np.int16) for x in args)
         assert_same([self.load(name)(*tensors), tensors], [expected, arrays], narrow)

@@ -230,3 +230,30 @@ def test_with_inductor_a_second_store_reads_old_values():
 
     actual = when_large(torch.compile, InPlaceStores)(sweep)(ramp().view(250, 400))
     torch.testing.assert_close(actual, sweep(ramp().view(250, 400)))
+
+
+@pytest.mark.parametrize("exponent", [-2.5, -1.5, 1.5, 2.5])
+def test_odd_halves_go_through_a_square_root(compiler, exponent):
+    x = ramp()
+    x[:7] = torch.tensor([0, -0.0, -2, math.inf, -math.inf, math.nan, 1e-120], dtype=x.dtype)
+    actual = when_large(compiler)(lambda x: x**exponent)(x)
+    torch.testing.assert_close(actual, x**exponent, rtol=1e-15, atol=0, equal_nan=True)
+    assert "sqrt" in compiler.graphs[0].code
+
+
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_product_with_few_columns_keeps_its_shape(compiler, columns):
+    m, right = ramp().view(250, 400), ramp(400 * columns).view(400, columns)
+    torch.testing.assert_close(when_large(compiler)(lambda a, b: a @ b)(m, right), m @ right)
+
+
+@pytest.mark.parametrize("dtype", [torch.complex64, torch.complex128])
+def test_a_magnitude_neither_overflows_nor_vanishes(compiler, dtype):
+    limits = torch.finfo(dtype)
+    low, high = math.log10(limits.tiny), math.log10(limits.max) - 1
+    sizes = torch.logspace(low, high, LARGE, dtype=torch.float64)
+    z = torch.complex(sizes, -sizes * 0.75).to(dtype)
+    z[:3] = torch.tensor([0, complex(math.nan, math.inf), complex(math.nan, 1)])
+    actual = when_large(compiler, ComplexParts)(lambda z: torch.abs(z))(z)
+    torch.testing.assert_close(actual, z.abs(), rtol=4 * limits.eps, atol=0, equal_nan=True)
+    assert "sqrt" in compiler.graphs[0].code

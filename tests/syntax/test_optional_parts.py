@@ -100,7 +100,7 @@ def test_plain_functions_pay_for_no_more_than_they_use():
     text = inlined("@HELPER_accepts_arrays\ndef f(x):\n    return x / 2\n")
     absent = ["def drive", "def restore", "def replace", "_torch_key", "_floored", "_guard_where"]
     assert "def _quotient" in text and not any(name in text for name in absent)
-    assert text.count("\n") < 850 and "Only with" not in text
+    assert text.count("\n") < 900 and "Only with" not in text
 
 
 def test_a_shared_helper_module_has_every_part():

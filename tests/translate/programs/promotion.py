@@ -135,3 +135,7 @@ def default_argument_is_an_array(v, weights=np.arange(6)):  # noqa: B008
 
 def grids_are_exact():
     return np.linspace(-1, 1, 11) == 0, np.arange(1, 2, 0.01).tolist() == [1.0]
+
+
+def square_of_a_mask(mask):
+    return np.asarray(mask**2), mask**3

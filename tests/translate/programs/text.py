@@ -1,5 +1,6 @@
 """Printed and formatted text."""
 
+import copy
 import csv
 import json
 import logging
@@ -80,3 +81,12 @@ def message_of_a_caught_error(v):
 
 def print_as_a_value(v, report=print):
     report(np.abs(v))
+
+
+def names_of_functions(v):
+    held = (np.mean, np.subtract, np.square, np.linalg.inv, np.fft.rfft)
+    return [f.__name__ for f in held], str(held[1]), held[0](v)
+
+
+def ufunc_as_a_value(v, combine=np.maximum):
+    return combine.reduce(np.abs(v)), combine.nin, copy.deepcopy(combine) is np.maximum
