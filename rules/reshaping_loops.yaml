@@ -64,3 +64,15 @@ np2torch.solve_by_substitution:
   signature: "(matrix: array, right: array, upper, unit_diagonal=False)"
   helper: solve_by_substitution
   returns: {dtype: "inexact(promote(matrix, right))", rank: 1}
+
+np2torch.checked_math:
+  signature: "(name, x: operand)"
+  helper: checked_math
+  returns: {dtype: floating(x), rank: x}
+  host: true
+
+np2torch.checked_divisor:
+  signature: "(divisor: operand, *operands)"
+  helper: checked_divisor
+  returns: {dtype: divisor, rank: divisor}
+  host: true

@@ -91,12 +91,17 @@ def _raised(plain: Callable[..., Any], a: Any, b: Any) -> torch.Tensor:
     if base.dtype not in _FLOAT_THAT_HOLDS:
         # torch multiplies out small powers, exactly, only if they are Python numbers.
         return plain(base, b if type(b) in (int, float) else exponent)
-    if isinstance(b, torch.Tensor):
-        negative = b.dtype.is_signed and _has_values(b) and bool((b < 0).any())
-    else:
+    refusal = "Integers to negative integer powers are not allowed."
+    if not isinstance(b, torch.Tensor):
         negative = b < 0
+    elif torch.compiler.is_compiling() and b.dtype.is_signed:
+        negative = False
+        torch._assert_async((b >= 0).all(), refusal)  # which does not break the graph
+    else:
+        values = torch.func.debug_unwrap(b) if b.dtype.is_signed else None
+        negative = values is not None and _has_values(values) and bool((values < 0).any())
     if negative:
-        raise ValueError("Integers to negative integer powers are not allowed.")
+        raise ValueError(refusal)
     return _in_common_dtype(plain, base, exponent)
 
 

@@ -2,12 +2,14 @@
 
 import functools
 import itertools
+import math
 import numbers
 from collections.abc import Sequence
 from typing import Any
 
 import torch
 
+from np2torch.runtime.casts import floating
 from np2torch.runtime.tensor_memory import _has_values, _may_overlap
 
 # The kind and the precision of each dtype in which a sum may be regrouped.
@@ -147,3 +149,22 @@ def vectorisable(
         and all(map(_is_finite, finite))
         and all(map(_ascends, pointers))
     )
+
+
+def checked_math(name: str, x: Any) -> torch.Tensor:
+    """A function of `math` for each entry, which raises where that would."""
+    x = floating(x)
+    result = getattr(torch, name)(x)
+    if _has_values(result) and not result.detach().sum().isfinite():
+        for suspect in x.detach()[~result.isfinite() & ~x.isnan()].unique().tolist():
+            getattr(math, name)(suspect)
+    return result
+
+
+def checked_divisor(divisor: Any, *operands: Any) -> Any:
+    """`divisor`, unless Python would divide by zero: it does so if the operands are its numbers."""
+    if all(type(x) in (bool, int, float, complex) for x in operands):
+        is_tensor = isinstance(divisor, torch.Tensor)
+        if (_has_values(divisor) and not divisor.all()) if is_tensor else not divisor:
+            raise ZeroDivisionError("division by zero")
+    return divisor

@@ -145,3 +145,45 @@ def test_a_pairwise_loop_makes_no_large_array():
     with Largest() as largest:
         function(torch.zeros(count, 3, dtype=torch.float64))
     assert 100 * count < largest.elements <= loop_forms._BLOCK_ELEMENTS
+
+
+RAISING = """
+    def entries(x, scale):
+        out = np.zeros((len(x), len(x)))
+        for i in range(len(x)):
+            for j in range({}):
+                out[i, j] = {}
+        return out
+"""
+
+
+@pytest.mark.parametrize(
+    ("stop", "value", "entry", "scale", "error"),
+    [
+        ("len(x)", "math.sqrt(x[j])", -1.0, 1, ValueError),
+        ("len(x)", "math.log(x[j])", 0.0, 1, ValueError),
+        ("len(x)", "math.sin(x[j])", np.inf, 1, ValueError),
+        ("len(x)", "math.exp(x[j])", 800.0, 1, OverflowError),
+        ("len(x)", "x[i] + 1 / j", 1.0, 1, ZeroDivisionError),
+        ("len(x)", "x[i] + j // scale", 1.0, 0, ZeroDivisionError),
+        ("len(x)", "scale / math.sqrt(x[j])", 0.0, 2.0, ZeroDivisionError),
+        ("len(x)", "scale / math.sqrt(x[j])", 0.0, np.float64(2), None),
+        ("len(x)", "x[i] / j + np.sqrt(x[j])", -1.0, 1, None),
+        ("len(x)", "math.sqrt(x[j]) + math.exp(x[i])", np.nan, 1, None),
+        ("len(x)", "math.sqrt(x[j]) + math.log(x[i])", np.inf, 1, None),
+        ("len(x)", "math.sqrt(x[j]) if x[j] > 0 else 0.0", -1.0, 1, None),
+        ("len(x)", "math.cos(x[j]) if x[j] < 99 else 0.0", np.inf, 1, None),
+        ("len(x)", "j / scale if x[j] > 99 else 0.0", 1.0, 0, None),
+        ("i", "math.sqrt(x[i]) + 1 / i", -1.0, 1, None),
+    ],
+)
+def test_it_raises_just_where_python_does(stop, value, entry, scale, error):
+    source, x = RAISING.format(stop, value), np.array([entry, 2.0, 3.0, 0.5])
+    program, function = Program(source), converted(source)
+    assert program.outermost
+    if error:
+        assert program.raises(lambda: (x, scale))
+        with pytest.raises(error):
+            function(x, scale)
+    else:
+        program.check_conversion(function, lambda: (x, scale))

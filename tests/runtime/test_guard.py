@@ -129,3 +129,15 @@ def test_gradients():
 
     x = torch.tensor([1.0, 2.0, 3.0])
     assert torch.func.grad(guarded(loss))(x).tolist() == [0, 4, 13]
+
+
+@pytest.mark.parametrize("transform", [torch.vmap, lambda f: torch.compile(f, backend="aot_eager")])
+def test_a_negative_integer_power_raises_under_transforms(transform):
+    def raised(base, exponent):
+        with NumPyDtypes():
+            return base**exponent
+
+    bases, function = torch.tensor([[2, 3]]), transform(raised)
+    assert function(bases, bases).tolist() == [[4, 27]]
+    with pytest.raises((ValueError, RuntimeError), match="negative"):
+        function(bases, -bases)

@@ -184,15 +184,15 @@ class Nest:
         always = not self.conditions and not any(a.limits or a.segments for a in self.loops)
         self.finals[name] = value if always else None
 
-    def made_safe(self, term: Term, shape: Shape, fill: int) -> Term:
+    def made_safe(self, term: Term, shape: Shape, fill: int, exact: bool = False) -> Term:
         """The term, with `fill` in the iterations in which the original does not compute it."""
         axes = axes_of(term)
         limits = limits_of([*self.loops, *filter(None, shape)])
-        # A bound on other axes leaves each value in use somewhere.
+        # A bound on other axes leaves nearly every value in use somewhere.
         masks = [
             condition
             for condition in (*self.conditions, *limits)
-            if axes and (not isinstance(condition, Limit) or axes_of(condition) <= axes)
+            if exact or (axes and (not isinstance(condition, Limit) or axes_of(condition) <= axes))
         ]
         return filled(masks, term, literal(fill)) if masks else term
 

@@ -11,6 +11,7 @@ from np2torch.reshape.vectorise.guessing import (
     with_dimensions,
 )
 from np2torch.reshape.vectorise.nest import Nest, Shape, Shaped
+from np2torch.reshape.vectorise.raising import may_raise
 from np2torch.reshape.vectorise.terms import (
     Apply,
     Reduce,
@@ -85,8 +86,11 @@ def elementwise(nest: Nest, template: Apply, values: Sequence[Shaped]) -> Shaped
             raise Refused  # Python's own arithmetic may raise, where the original avoids it
         # A zero gradient times an infinite one is NaN, so unused operands must be harmless.
         first = int(term.function in ("/", "//", "%"))
-        safe = (nest.made_safe(operand, shape, 1) for operand in term.operands[first:])
-        term = replace(term, operands=(*term.operands[:first], *safe))
+        checked = may_raise(term, nest.needs.known)
+        if checked and any(axis.segments for axis in {*nest.loops} - axes_of(term.operands[-1])):
+            raise Refused  # the original does not compute it for an empty segment
+        safe = (nest.made_safe(operand, shape, 1, checked) for operand in term.operands[first:])
+        term = replace(term, operands=(*term.operands[:first], *safe), checked=checked)
     return Shaped(term, shape)
 
 

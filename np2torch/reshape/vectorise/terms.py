@@ -81,6 +81,8 @@ class Apply:
     # In the original it gives a Python number: always, or where its operands are.
     weak: bool = False
     weak_like_operands: bool = False
+    # The original may raise, and the operands hold just the values that it met.
+    checked: bool = False
 
 
 @dataclass(frozen=True)

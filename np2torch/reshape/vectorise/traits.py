@@ -50,7 +50,8 @@ def is_total(term: Apply) -> bool:
     if term.function in ("/", "//", "%"):
         divisor = term.operands[1]
         return isinstance(divisor, Scalar) and divisor.is_literal and bool(divisor.code.strip("0."))
-    return term.boolean or term.function in _TOTAL
+    raises_on_infinity = term.weak and term.function in ("numpy.sin", "numpy.cos")
+    return term.boolean or (term.function in _TOTAL and not raises_on_infinity)
 
 
 def traits(term: Term) -> Traits:

@@ -13,6 +13,7 @@ from np2torch.reshape.vectorise.code import (
     transposed,
     verbatim,
 )
+from np2torch.reshape.vectorise.raising import DIVISIONS, may_raise, python_if
 from np2torch.reshape.vectorise.requirements import PREFIX
 from np2torch.reshape.vectorise.stacks import CORES
 from np2torch.reshape.vectorise.terms import (
@@ -91,6 +92,11 @@ def _applied(writer: Writer, term: Apply) -> Code:
     if function == "not" and isinstance(first, Apply) and first.function in _OPPOSITES:
         return writer.combined(_OPPOSITES[first.function], *map(writer.write, first.operands))
     codes = [writer.write(operand) for operand in term.operands]
+    if term.checked and function not in DIVISIONS:
+        name = function.removeprefix("numpy.")
+        return writer.result(call("checked_math", f'"{name}"', codes[0]), codes[0].axes)
+    if term.checked and may_raise(term, writer.needs.known):
+        codes[1] = Code(call("checked_divisor", codes[1], *python_if(term) or ()), codes[1].axes)
     if function == "counter":
         return codes[0]
     if function == "not":
