@@ -2,6 +2,7 @@
 
 import inspect
 import operator
+import sys
 import threading
 import types
 from collections import Counter
@@ -71,7 +72,10 @@ class _CudaGraphs:
         del self.repeats[addresses]
         if len(self.captured) == _KEPT_CUDA_GRAPHS:
             del self.captured[next(iter(self.captured))]
-        self.captured[addresses] = self._capture(inputs, tensors)
+        try:
+            self.captured[addresses] = self._capture(inputs, tensors)
+        except RuntimeError:  # capturing runs no kernel, so nothing was written
+            self.repeats_needed = sys.maxsize
         return self(*inputs)
 
     def _capture(self, inputs: Any, tensors: list[Any]) -> tuple[Any, list[int]]:

@@ -195,3 +195,18 @@ def test_a_failure_that_rounding_cannot_cause_stands(workload):
     """
     workload.write({"test_lib.py": test})
     assert not workload.verify(command=PYTEST, path="lib.py", status=1)["summary"]["fragile_tests"]
+
+
+def test_a_stored_ufunc_is_the_same_and_prints_the_same(workload):
+    source = """
+        import numpy as np
+
+        class Meter:
+            def __init__(self, x):
+                self.x, self.residual = np.array(x), np.subtract
+
+            def describe(self):
+                return f"{self.residual(self.x, 1)} by {self.residual}"
+    """
+    workload.write({"lib.py": source, "run.py": "import lib\nlib.Meter([1.5]).describe()\n"})
+    assert set(workload.verify(path="lib.py")["statuses"].values()) == {"same"}

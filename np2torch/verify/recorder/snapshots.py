@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import dataclasses
+import functools
 import itertools
 import numbers
 import sys
@@ -22,6 +23,7 @@ MAX_ITEMS = 32  # of one container
 _MAX_TABLE = 20_000  # numbers in a list that is read as one array
 _MAX_TEXT = 200
 _OPAQUE = {"text": "an object"}
+_FUNCTIONS = (type, functools.partial)  # the helper that stands for a ufunc is a partial
 
 
 class Walker:
@@ -95,7 +97,7 @@ class Walker:
             file = getattr(sys.modules.get(kind.__module__), "__file__", None) or ""
             own = file.startswith(self._project) and "site-packages" not in file
             plain = kind is types.SimpleNamespace or dataclasses.is_dataclass(kind)
-            self._is_record[kind] = (own or plain) and not issubclass(kind, type)
+            self._is_record[kind] = (own or plain) and not issubclass(kind, _FUNCTIONS)
         return self._is_record[kind]
 
 
