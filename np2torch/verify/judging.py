@@ -90,7 +90,8 @@ class Judge:
                 continue
             # Cleared calls stay disturbed, as the calls after them were in the converted run.
             calls = {pair.original.key: _drifts(pair) for pair in suspects}
-            controls = self._controls(original, probe, calls)
+            pure = [pair.original.key for pair in suspects if _only_returns(pair)]
+            controls = self._controls(original, probe, calls, pure if probe.seed else [])
             for pair in asked:
                 control = controls.get(id(pair.original))
                 if control is None:
@@ -111,7 +112,7 @@ class Judge:
             in_step = original.totals[function]["calls"] == converted.totals[function]["calls"]
             if verdict == "drifted" and in_step and all("values" in g.original for g in gaps):
                 for probe in _PROBES[:3]:
-                    control = self._controls(original, probe, None).get(id(pair.original))
+                    control = self._controls(original, probe, None, []).get(id(pair.original))
                     if control is None or any(
                         _explains(control.input_gaps, g, probe) for g in gaps
                     ):
@@ -119,14 +120,16 @@ class Judge:
                 return pair
         return None
 
-    def _controls(self, original: Run, probe: _Probe, calls: Any) -> dict[int, Pair]:
+    def _controls(
+        self, original: Run, probe: _Probe, calls: Any, pure: list[int]
+    ) -> dict[int, Pair]:
         """The probed run's calls, by the id of the original's. `calls` None: probes everywhere."""
-        run = self._run(original, probe, calls=calls or {}, everywhere=calls is None)
+        run = self._run(original, probe, calls=calls or {}, everywhere=calls is None, isolated=pure)
         pairs = paired(original.samples, run.samples, self._tolerance)
         return {id(pair.original): pair for pair in pairs}
 
     def _run(self, original: Run, probe: _Probe, **where: Any) -> Run:
-        settings = asdict(probe) | {"calls": {}, "everywhere": False, "tests": []} | where
+        settings = asdict(probe) | where
         return self._runner.run("probed", probe.purpose, follows=original, probe=settings)
 
     def rounding_fails(self, original: Run, tests: list[str]) -> bool:
@@ -154,6 +157,13 @@ def _lost_precision(pair: Pair) -> bool:
     """No drift in the values of the inputs turns float64 into float32."""
     alike = all(gap.kind in ("value", "discrete") for gap in pair.input_gaps)
     return alike and any(gap.kind == "precision" for gap in pair.faults)
+
+
+def _only_returns(pair: Pair) -> bool:
+    """Whether the call changed none of its inputs and drew no random number."""
+    call = pair.original
+    keeps_streams = all(before == after for before, after in call.streams)
+    return keeps_streams and all(path.startswith("return") for path in call.outputs)
 
 
 def _caller_keys(pairs: list[Pair]) -> set[int]:

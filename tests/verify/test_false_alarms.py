@@ -210,3 +210,15 @@ def test_a_stored_ufunc_is_the_same_and_prints_the_same(workload):
     """
     workload.write({"lib.py": source, "run.py": "import lib\nlib.Meter([1.5]).describe()\n"})
     assert set(workload.verify(path="lib.py")["statuses"].values()) == {"same"}
+
+
+def test_a_probe_that_stops_the_command_does_not_leave_later_calls_blamed(workload):
+    source = "def axes(m):\n    return np.linalg.eigh(m)[1]\n"
+    script = """
+        for seed in range(20):
+            m = np.random.default_rng(seed).normal(size=(3, 3))
+            vectors = np.linalg.eigh(m)[1]
+            assert abs(np.sum(axes(m) * vectors)) > 2.9
+    """
+    workload.port(source, {"eigh(m)[1]": "eigh(m)[1] * -1"}, script)
+    assert workload.verify()["statuses"] == {"axes": "inconclusive"}

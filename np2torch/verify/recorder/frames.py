@@ -28,6 +28,8 @@ class Frame:
     seconds = seconds_inside = 0.0
     started = excluded_at_start = 0.0
     focused = probed = False
+    # If the program is to go on as if it had not been probed: its arrays, each with a copy.
+    undisturbed: list[tuple[Any, Any]] | None = None
     function: Any = None
     args: Any = ()
     kwargs: Any = None
@@ -56,5 +58,6 @@ class Stack(threading.local):
         self.root = Frame(None, 0, None)
         self.test: str | None = None
         self.excluded = 0.0  # seconds spent so far on recording and compiling
+        self.repeating = False  # a probed call, which is neither probed nor recorded this time
         self.compilations = 0
         self.compiling_since = 0.0

@@ -23,11 +23,12 @@ from .watching import ALL_CALLS, STRIDE, Watch, watched
 _CALLS_KEYED_BY_INPUT = 100
 _FLUSH_SECONDS = 0.1
 _NEW_GENERATOR = -1  # stands for a function's number, in the keys that seed generators
-_NO_PROBE = {
+_NO_PROBE: dict[str, Any] = {
     "sign": 0,
     "exact_too": False,
     "seed": 0,
-    "calls": {},
+    "calls": {},  # the drift of the inputs, by key
+    "isolated": [],  # the keys of those that are repeated undisturbed
     "everywhere": False,
     "tests": [],
 }
@@ -43,11 +44,12 @@ class Recorder:
         self._focus = set(plan["focus"])
         self._walker = Walker(plan["scratch"])
         self.journal = Journal(plan["records"], leads=self._wanted is None)
-        probe: dict[str, Any] = plan["probe"] or _NO_PROBE
+        probe = _NO_PROBE | (plan["probe"] or {})
         self._jitter = Jitter(probe["sign"], probe["exact_too"], probe["seed"])
         self._jitter.reseed(0)
         self._probed = {int(key): drifts for key, drifts in probe["calls"].items()}
         self._probes_all, self._probed_tests = probe["everywhere"], set(probe["tests"])
+        self._isolated = set(probe["isolated"])
         self._is_worker = "--multiprocessing-fork" in sys.orig_argv
         self._flushed = 0.0
         atexit.register(self._finish)
@@ -212,7 +214,13 @@ class Recorder:
         self._jitter.reseed(frame.key)
         drifts, replaced = self._probed[frame.key], {}
         named = watch.inputs(frame.function, frame.args, frame.kwargs)
-        for path, value, leaf in list(self._walker.walk(named)):
+        leaves = list(self._walker.walk(named))
+        if frame.key in self._isolated:
+            arrays = [
+                x for _, x, _ in leaves if type(x).__name__ == "ndarray" and x.flags.writeable
+            ]
+            frame.undisturbed = [(array, array.copy()) for array in arrays]
+        for path, value, leaf in leaves:
             if "values" in leaf and "items" not in leaf and "numpy" in sys.modules:
                 ours, theirs, drift = drifts.get(path, (None, None, 0))
                 value = self._jitter.drifted(value, theirs, drift) if leaf == ours else value
@@ -221,9 +229,23 @@ class Recorder:
         frame.args = (*positional, *frame.args[len(positional) :])
         frame.kwargs = {name: replaced.get(name, arg) for name, arg in frame.kwargs.items()}
 
+    def repeat(self, frame: Frame, args: Any, kwargs: Any) -> Any:
+        """Makes a probed call again as it was, or its result may fail a test before later calls."""
+        for array, before in frame.undisturbed or ():
+            array[...] = before
+        counts = [watch.calls for watch in self._watches]
+        self.stack.repeating = True
+        try:
+            return frame.function(*args, **kwargs)
+        finally:
+            self.stack.repeating = False
+            for watch, calls in zip(self._watches, counts):
+                watch.calls = calls
+
     def jitter(self, how: str, value: Any) -> Any:
         frame = self.stack.frame
-        return getattr(self._jitter, how)(value) if frame and frame.probed else value
+        is_probed = frame and frame.probed and not self.stack.repeating
+        return getattr(self._jitter, how)(value) if is_probed else value
 
     def compiling(self, change: int) -> None:
         """Moves the time between +1 and its -1 from the running call to its compile time."""

@@ -62,22 +62,24 @@ def watched(recorder: "Recorder", watch: Watch, function: Callable[..., Any]) ->
         if is_compiling():
             return function(*args, **kwargs)
         watch.calls = number = watch.calls + 1
-        if number > ALL_CALLS and number % STRIDE:
+        if (number > ALL_CALLS and number % STRIDE) or recorder.stack.repeating:
             return function(*args, **kwargs)
         frame = recorder.begin(watch, function, args, kwargs, sys._getframe(1))
         try:
             result = function(*frame.args, **frame.kwargs)
         except BaseException as error:
             recorder.end(frame, error=error)
-            raise
-        recorder.end(frame, result)
-        return result
+            if frame.undisturbed is None or not isinstance(error, Exception):
+                raise
+        else:
+            recorder.end(frame, result)
+        return result if frame.undisturbed is None else recorder.repeat(frame, args, kwargs)
 
     def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
         if is_compiling():
             return (yield from function(*args, **kwargs))
         watch.calls = number = watch.calls + 1
-        if number > ALL_CALLS and number % STRIDE:
+        if (number > ALL_CALLS and number % STRIDE) or recorder.stack.repeating:
             return (yield from function(*args, **kwargs))
         frame = recorder.begin(watch, function, args, kwargs, sys._getframe(1))
         try:
