@@ -13,7 +13,7 @@ _RESIDUE = 32  # units of rounding, below which an entry of a unit vector stands
 class Jitter:
     """Moves floats by a few units in the last place. `sign` -1 mirrors what +1 does."""
 
-    def __init__(self, sign: int, exact_too: bool, seed: int) -> None:
+    def __init__(self, sign: int, exact_too: bool, seed: int = 0) -> None:
         self._sign, self._exact_too, self._seed = sign, exact_too, seed
         self._generator: Any = None
 
