@@ -1,5 +1,10 @@
 """A self-contained step repeats its graph without the tracer, and never gives a stale result."""
 
+import contextlib
+import functools
+import types
+
+import numpy as np
 import pytest
 import torch
 
@@ -141,3 +146,43 @@ def test_a_function_that_is_a_loops_statement_is_a_step(call, is_step):
         """)
     port.check(sample(9), 3)
     assert ("step=True, self_contained=True)\ndef relax" in port.text) == is_step
+
+
+class Gpu:
+    """Stands for CUDA's graphs: while capturing, kernels are noted and not run."""
+
+    def __init__(self, monkeypatch, can_capture):
+        self.noted, self.can_capture, self.captures = None, can_capture, 0
+        monkeypatch.setattr(torch.cuda, "is_current_stream_capturing", lambda: False)
+        monkeypatch.setattr(torch.cuda, "Stream", lambda device: None)
+        monkeypatch.setattr(torch.cuda, "stream", contextlib.nullcontext)
+        monkeypatch.setattr(torch.cuda, "CUDAGraph", self.new_graph)
+
+    def new_graph(self):
+        self.captures += 1
+        self.noted = noted = []
+        return types.SimpleNamespace(
+            capture_begin=lambda **_: None,
+            capture_end=lambda: setattr(self, "noted", None),
+            replay=lambda: [kernel() for kernel in noted],
+        )
+
+    def add(self, total, term):
+        kernel = functools.partial(np.add, total.numpy(), term.numpy(), out=total.numpy())
+        if self.noted is not None and not self.can_capture:
+            raise RuntimeError("operation not permitted when stream is capturing")
+        kernel() if self.noted is None else self.noted.append(kernel)
+        torch.autograd.graph.increment_version(total)
+        return ()
+
+
+@pytest.mark.parametrize(("can_capture", "captures"), [(True, 2), (False, 1)])
+def test_a_captured_step_runs_once_for_each_call(monkeypatch, can_capture, captures):
+    gpu = Gpu(monkeypatch, can_capture)
+    step, totals, term = replaying._CudaGraphs(gpu.add), [vector() * 0, vector() * 0], vector()
+    for total in totals * 40:
+        version = total._version
+        step(total, term)
+        assert total._version > version and term._version == 0
+    torch.testing.assert_close(totals, [40 * term, 40 * term])
+    assert gpu.captures == captures
