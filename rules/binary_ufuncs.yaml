@@ -63,8 +63,13 @@ numpy.power:
   <<: *arithmetic
   also: [numpy.pow]
   torch:
-    - when: (is_tensor(x1) or is_tensor(x2)) and promotes(x1, x2) and usually(is_inexact(x1))
+    # The square of a mask is int8 by the operator, and int64 by the function.
+    - when: >-
+        (is_tensor(x1) or is_tensor(x2)) and promotes(x1, x2) and usually(is_inexact(x1))
+        and (signed(x1) or x2 != 2 or is_tensor(x2))
       use: x1**x2
+    - when: is_tensor(x1) and promotes(x1, x2) and usually(is_inexact(x1))
+      use: torch.pow(x1, x2)
   helper: array_power
   returns: *bools_widen
   examples: ["np.power(x, y)", "np.power(x, 2)", "np.power(10, s)", "np.power(s, x)"]

@@ -155,7 +155,7 @@ numpy.cbrt:
   helper: cbrt
   returns: &as_floating {dtype: floating(x), rank: x}
   fuses: true
-  examples: ["np.cbrt(x)", "np.cbrt([-27, 0, 1000, np.inf]) == [-3, 0, 10, np.inf]"]
+  examples: ["np.cbrt(x)", "np.cbrt([-27, 0, 1000, np.inf])"]
 
 numpy.rint:
   signature: "(x: floating, /)"

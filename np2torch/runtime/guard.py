@@ -195,6 +195,9 @@ class NumPyDtypes(torch.overrides.TorchFunctionMode):
         name, kwargs = getattr(func, "__name__", ""), kwargs or {}
         if name == "__get__" or self.paused or not args or kwargs.get("out") is not None:
             return func(*args, **kwargs)
+        # Only with: pow
+        if func is torch.pow and getattr(args[0], "dtype", None) is torch.bool:
+            args = promoted(*args)  # np.power makes no exception for squares
         if name in _OPERATORS and len(args) == 2 and not kwargs:
             a, b = args[::-1] if name in _REFLECTED else args
             if _torch_agrees(a, b):

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 import torch
 
+from np2torch.runtime.ufuncs import cbrt
+
 TOPICS = (
     *("bit_packing", "calculus", "concatenators", "convolution", "diagonals", "fourier"),
     *("joining", "linalg", "padding", "polynomials", "positions", "products"),
@@ -169,3 +171,7 @@ def test_agrees_with_numpy(code, dtypes):
     for dtype in dtypes:
         tensors = {name: torch.from_numpy(array) for name, array in arrays(dtype).items()}
         assert_same(outcome(code, HELPERS | tensors), outcome(code, ORIGINALS | arrays(dtype)))
+
+
+def test_roots_of_perfect_cubes_are_exact():
+    assert cbrt([-27, 0, 1000, np.inf]).tolist() == [-3, 0, 10, np.inf]
