@@ -1,9 +1,12 @@
 """Compiling a function only for the calls that gain by it and that the compiler gets right."""
 
 import functools
+import importlib
 import logging
 import os
 import shutil
+import subprocess
+import sys
 import warnings
 import weakref
 from collections.abc import Callable
@@ -17,6 +20,7 @@ from np2torch.runtime.tracing import _traceable
 
 _LARGE_ELEMENTS = 100_000  # a call on this many elements is compiled at once
 _SMALL_ELEMENTS = 2048  # below this, only the body of a very long loop is ever compiled
+_SIGNED_INTEGERS = (torch.int16, torch.int32, torch.int64)
 _PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 
 
@@ -24,6 +28,18 @@ _PLAIN_TENSORS = (torch.Tensor, torch.nn.Parameter)
 def _has_cpp_compiler() -> bool:
     names = [os.environ["CXX"]] if "CXX" in os.environ else ["g++", "clang++", "cl"]
     return any(map(shutil.which, names))
+
+
+@functools.cache
+def _options_for_integers() -> dict[str, str]:
+    """With AVX2, torch loads integers through a buffer, which GCC fills in halves that stall."""
+    flags = ["-mmove-max=256", "-mstore-max=256"]
+    compiler = shutil.which(os.environ.get("CXX", "g++"))
+    if sys.platform != "linux" or not compiler or torch.backends.cpu.get_cpu_capability() != "AVX2":
+        return {}
+    is_unset = getattr(importlib.import_module("torch._inductor.config").cpp, "march", "") is None
+    trial = subprocess.run([compiler, *flags, "-E", "-x", "c++", os.devnull], capture_output=True)
+    return {"cpp.march": " ".join(["native", *flags])} if is_unset and not trial.returncode else {}
 
 
 def _gather_inputs(values: Any, tensors: list[Any], depth: int = 2) -> list[Any]:
@@ -61,7 +77,7 @@ class _Graphs:
         self.count, self.traced, self.failed = 0, False, False
         body = _traceable(function, modes, lambda: setattr(self, "traced", True))
         # By default threads share loops so short that waiting for each other costs more.
-        options = {"cpp.min_chunk_size": 16384}
+        options = {"cpp.min_chunk_size": 16384, **settings.pop("options")}
         for mode in modes:
             options |= getattr(mode, "options", {})
         settings |= {} if self.replays else {"options": options}
@@ -114,12 +130,18 @@ class _Dispatcher:
     """Chooses, for each call of a function, between running it eagerly and its graphs."""
 
     def __init__(self, compiler: Any, function: Any, modes: Any, options: dict[str, bool]) -> None:
-        self.make = functools.partial(_Graphs, compiler, function, modes, options["closed"])
+        self.compiler, self.modes = compiler, modes
         self.function, self.options = function, options
         self.credit = (4 if options["step"] else 100) * _LARGE_ELEMENTS  # to handle eagerly
         self.exact: dict[Any, tuple[Any, _Graphs]] = {}  # for the first shapes of each dtype
         self.general: dict[Any, _Graphs] = {}
         self.last: tuple[list[Any], _Graphs | None] = [], None
+
+    def make(self, tensors: list[Any], limit: int, **settings: Any) -> _Graphs:
+        has_integers = any(x.is_cpu and x.dtype in _SIGNED_INTEGERS for x in tensors)
+        settings["options"] = _options_for_integers() if has_integers else {}
+        closed = self.options["closed"]
+        return _Graphs(self.compiler, self.function, self.modes, closed, limit, **settings)
 
     def graphs(self, tensors: list[Any]) -> _Graphs | None:
         seen, graphs = self.last
@@ -155,13 +177,15 @@ class _Dispatcher:
             replayed = (
                 {"mode": "reduce-overhead"} if self.options["replay"] and launch_bound else {}
             )
-            self.exact[kinds] = shapes, self.make(3 if self.options["step"] else 2, **replayed)
+            self.exact[kinds] = shapes, self.make(
+                tensors, 3 if self.options["step"] else 2, **replayed
+            )
         first, exact = self.exact[kinds]
         if shapes == first:
             return exact
         if kinds not in self.general:
             exact.limit = max(exact.count, 1 + self.options["step"])
-            self.general[kinds] = self.make(max(3 - exact.count, 1), dynamic=True)
+            self.general[kinds] = self.make(tensors, max(3 - exact.count, 1), dynamic=True)
         return self.general[kinds]
 
 

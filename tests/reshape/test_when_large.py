@@ -257,3 +257,16 @@ def test_a_magnitude_neither_overflows_nor_vanishes(compiler, dtype):
     actual = when_large(compiler, ComplexParts)(lambda z: torch.abs(z))(z)
     torch.testing.assert_close(actual, z.abs(), rtol=4 * limits.eps, atol=0, equal_nan=True)
     assert "sqrt" in compiler.graphs[0].code
+
+
+@pytest.mark.skipif(not compiling._has_cpp_compiler(), reason="needs a C++ compiler")
+def test_with_inductor_integers_compile(caplog):
+    x = ramp(dtype=torch.int32)
+    with caplog.at_level("INFO", compiling.__name__):
+        assert torch.equal(when_large(torch.compile)(cubic)(x, 2), cubic(x, 2))
+    assert "runs eagerly" not in caplog.text
+
+
+def test_a_compiler_that_refuses_the_flags_for_integers_gets_none(monkeypatch):
+    monkeypatch.setenv("CXX", "false")
+    assert compiling._options_for_integers.__wrapped__() == {}
