@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import importlib
 import types
 
 import numpy as np
@@ -186,3 +187,20 @@ def test_a_captured_step_runs_once_for_each_call(monkeypatch, can_capture, captu
         assert total._version > version and term._version == 0
     torch.testing.assert_close(totals, [40 * term, 40 * term])
     assert gpu.captures == captures
+
+
+@pytest.mark.skipif(not compiling._has_cpp_compiler(), reason="needs a C++ compiler")
+def test_with_inductor_fifty_sizes_and_floats_take_three_compilations(monkeypatch):
+    def relax(u, rate):
+        u[1:-1] += rate * (u[2:] - 2 * u[1:-1] + u[:-2])
+        return torch.where(u > rate, rate, u)
+
+    graphs, inductor = [], importlib.import_module("torch._inductor").compile
+    monkeypatch.setattr("torch._inductor.compile", lambda *a: graphs.append(1) or inductor(*a))
+    step = stepped(relax)
+    for call in range(50):
+        actual, expected, rate = vector(40 + call // 3), vector(40 + call // 3), 0.1 + call / 200
+        for _ in range(3):
+            torch.testing.assert_close(step(actual, rate), relax(expected, rate))
+        torch.testing.assert_close(actual, expected)
+    assert 1 < len(graphs) <= 3
