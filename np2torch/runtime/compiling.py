@@ -42,6 +42,16 @@ def _options_for_integers() -> dict[str, str]:
     return {"cpp.march": " ".join(["native", *flags])} if is_unset and not trial.returncode else {}
 
 
+def _inductor_options(tensors: list[Any], modes: Any) -> dict[str, Any]:
+    # By default threads share loops so short that waiting for each other costs more.
+    options: dict[str, Any] = {"cpp.min_chunk_size": 16384}
+    if any(x.is_cpu and x.dtype in _SIGNED_INTEGERS for x in tensors):
+        options |= _options_for_integers()
+    for mode in modes:
+        options |= getattr(mode, "options", {})
+    return options
+
+
 def _gather_inputs(values: Any, tensors: list[Any], depth: int = 2) -> list[Any]:
     for value in values:
         if isinstance(value, torch.Tensor):
@@ -76,11 +86,6 @@ class _Graphs:
         self.function, self.limit, self.replays = function, limit, "mode" in settings
         self.count, self.traced, self.failed = 0, False, False
         body = _traceable(function, modes, lambda: setattr(self, "traced", True))
-        # By default threads share loops so short that waiting for each other costs more.
-        options = {"cpp.min_chunk_size": 16384, **settings.pop("options")}
-        for mode in modes:
-            options |= getattr(mode, "options", {})
-        settings |= {} if self.replays else {"options": options}
         # Only with: self_contained
         if closed and not self.replays:
             self.replayer = _Replayer(function)
@@ -138,8 +143,8 @@ class _Dispatcher:
         self.last: tuple[list[Any], _Graphs | None] = [], None
 
     def make(self, tensors: list[Any], limit: int, **settings: Any) -> _Graphs:
-        has_integers = any(x.is_cpu and x.dtype in _SIGNED_INTEGERS for x in tensors)
-        settings["options"] = _options_for_integers() if has_integers else {}
+        if "mode" not in settings:  # torch.compile takes a mode or options, not both
+            settings["options"] = _inductor_options(tensors, self.modes)
         closed = self.options["closed"]
         return _Graphs(self.compiler, self.function, self.modes, closed, limit, **settings)
 

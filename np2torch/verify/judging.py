@@ -80,6 +80,9 @@ class Judge:
 
     def _probe(self, original: Run, suspects: list[Pair], found: Judgement) -> None:
         remaining = {pair: pair.faults for pair in suspects}
+        # Cleared calls stay disturbed, as the calls after them were in the converted run.
+        calls = {pair.original.key: _drifts(pair) for pair in suspects}
+        pure = [pair.original.key for pair in suspects if _only_returns(pair)]
         for probe in (*_PROBES, *_FURTHER_PROBES):
             asked = [p for p in remaining if not probe.exact_too or _is_residue(p, remaining[p])]
             if probe.seed:
@@ -88,9 +91,6 @@ class Judge:
                 asked = [pair for pair in asked if pair.original.function in touchy]
             if not asked:
                 continue
-            # Cleared calls stay disturbed, as the calls after them were in the converted run.
-            calls = {pair.original.key: _drifts(pair) for pair in suspects}
-            pure = [pair.original.key for pair in suspects if _only_returns(pair)]
             controls = self._controls(original, probe, calls, pure if probe.seed else [])
             for pair in asked:
                 control = controls.get(id(pair.original))

@@ -233,14 +233,11 @@ class Recorder:
         """Makes a probed call again as it was, or its result may fail a test before later calls."""
         for array, before in frame.undisturbed or ():
             array[...] = before
-        counts = [watch.calls for watch in self._watches]
         self.stack.repeating = True
         try:
             return frame.function(*args, **kwargs)
         finally:
             self.stack.repeating = False
-            for watch, calls in zip(self._watches, counts):
-                watch.calls = calls
 
     def jitter(self, how: str, value: Any) -> Any:
         frame = self.stack.frame

@@ -59,10 +59,10 @@ def is_compiling() -> bool:
 
 def watched(recorder: "Recorder", watch: Watch, function: Callable[..., Any]) -> Any:
     def call(*args: Any, **kwargs: Any) -> Any:
-        if is_compiling():
+        if is_compiling() or recorder.stack.repeating:
             return function(*args, **kwargs)
         watch.calls = number = watch.calls + 1
-        if (number > ALL_CALLS and number % STRIDE) or recorder.stack.repeating:
+        if number > ALL_CALLS and number % STRIDE:
             return function(*args, **kwargs)
         frame = recorder.begin(watch, function, args, kwargs, sys._getframe(1))
         try:
@@ -76,10 +76,10 @@ def watched(recorder: "Recorder", watch: Watch, function: Callable[..., Any]) ->
         return result if frame.undisturbed is None else recorder.repeat(frame, args, kwargs)
 
     def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-        if is_compiling():
+        if is_compiling() or recorder.stack.repeating:
             return (yield from function(*args, **kwargs))
         watch.calls = number = watch.calls + 1
-        if (number > ALL_CALLS and number % STRIDE) or recorder.stack.repeating:
+        if number > ALL_CALLS and number % STRIDE:
             return (yield from function(*args, **kwargs))
         frame = recorder.begin(watch, function, args, kwargs, sys._getframe(1))
         try:
