@@ -77,9 +77,9 @@ def verify(
 ) -> None:
     """Check the converted code against the original, on what COMMAND does.
 
-    COMMAND runs more than once: on the original code, on the converted code, and a few more times
-    where results differ or compiled code hides calls. Each run is in a scratch copy of the project,
-    but what it does outside the project happens every time.
+    COMMAND runs more than once: on the original code, on the converted code, and sometimes ten or
+    more times besides, where results differ, a test fails or compiled code hides calls. Each run is
+    in a scratch copy of the project, but what it does outside the project happens every time.
 
     Example: np2torch verify src/ -- pytest -q
     """
